@@ -1,0 +1,19 @@
+"""Compiled loops: arrays in, arrays out. This module picks the kernel build for the processor."""
+
+import importlib
+import os
+from typing import TYPE_CHECKING
+
+from .cpu import supported
+
+BUILD = os.environ.get("FASTW2V_KERNEL") or supported()[0]
+if BUILD not in supported():
+    raise ImportError(f"FASTW2V_KERNEL is {BUILD!r}, but this processor can only run: {', '.join(supported())}")
+
+if TYPE_CHECKING:
+    from . import kernel_baseline as kernel
+else:
+    # Even a build's import code holds its instructions, so no other build may be imported.
+    kernel = importlib.import_module(f".kernel_{BUILD}", __name__)
+
+__all__ = ["BUILD", "kernel", "supported"]

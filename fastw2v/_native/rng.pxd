@@ -1,0 +1,14 @@
+from libc.stdint cimport uint32_t, uint64_t
+
+
+cdef inline uint64_t random_at(uint64_t seed, uint64_t position) noexcept nogil:
+    """SplitMix64. It has no state, so any thread can compute any position's draw."""
+    cdef uint64_t z = seed + position * 0x9E3779B97F4A7C15ULL
+    z = (z ^ (z >> 30)) * 0xBF58476D1CE4E5B9ULL
+    z = (z ^ (z >> 27)) * 0x94D049BB133111EBULL
+    return z ^ (z >> 31)
+
+
+cdef inline uint32_t below(uint64_t draw, uint32_t limit) noexcept nogil:
+    """Map the high half of a draw onto 0..limit-1."""
+    return <uint32_t>(((draw >> 32) * limit) >> 32)

@@ -1,0 +1,99 @@
+# Python's way into training. The caller checks shapes and ranges.
+
+cdef class Trainer:
+    """The arrays and settings of one epoch. Any number of threads may call `train` at once."""
+
+    cdef Job job
+    cdef object arrays
+    cdef bint softmax
+    cdef uint8_t halted
+
+    def __init__(
+        self, *, float[:, ::1] inputs, float[:, ::1] outputs, float[:, ::1] nodes, const float[::1] locks,
+        const uint32_t[:, ::1] noise, const int64_t[::1] links, Py_ssize_t size, Py_ssize_t left, Py_ssize_t right,
+        bint shrink, bint skipgram, bint mean, bint softmax, int negative, uint32_t ring, uint32_t reuse,
+    ):
+        cdef Objectives* objectives = &self.job.objectives
+        self.arrays = inputs, outputs, nodes, locks, noise, links
+        self.softmax = softmax
+        self.job.inputs = &inputs[0, 0]
+        if locks is not None:
+            self.job.locks = &locks[0]
+        self.job.left, self.job.right = left, right
+        self.job.shrink, self.job.skipgram, self.job.mean = shrink, skipgram, mean
+        objectives.stride = inputs.shape[1]
+        objectives.vectors = (size + LANES - 1) // LANES
+        objectives.negative = negative
+        clear(&objectives.tally)
+        if outputs is not None:
+            objectives.outputs, objectives.words = &outputs[0, 0], outputs.shape[0]
+        if nodes is not None:
+            objectives.nodes, objectives.words, objectives.links = &nodes[0, 0], nodes.shape[0], &links[0]
+        if negative:
+            objectives.noise.table, objectives.noise.words = &noise[0, 0], noise.shape[0]
+            objectives.noise.length, objectives.noise.reuse = min(ring | 1, MAX_RING), reuse
+
+    def halt(self):
+        """Make all calls return at their next word."""
+        self.halted = True
+
+    def train(
+        self, const int32_t[::1] ids, const uint32_t[:, ::1] lookup, Py_ssize_t start, Py_ssize_t stop,
+        uint64_t seed, double alpha, double final_alpha, int tile,
+    ):
+        """Train with each of ids[start:stop] as the centre. Windows reach past both ends of that range.
+
+        Returns the words trained, the examples, their summed loss and the root mean square of the scores.
+        """
+        cdef Job job = self.job
+        cdef Text text = Text(&ids[0], ids.shape[0], &lookup[0, 0] + 2, seed)
+        cdef Py_ssize_t before, after, first, last, length
+        cdef Py_ssize_t scratch = MAX_INPUTS * job.objectives.stride
+        cdef Py_ssize_t logits = (job.objectives.words // MAX_OUTPUTS + 1) * MAX_INPUTS * SLOTS * self.softmax
+        cdef int32_t* kept
+        cdef void* memory
+        cdef int64_t words = 0
+        job.tile = max(1, min(tile, MAX_INPUTS))
+        with nogil:
+            before = reach(&text, start - 1, -1, job.left)
+            after = reach(&text, stop, 1, job.right)
+            length = min(before, job.left) + stop - start + min(after, job.right) + 1
+            memory = malloc(64 + 4 * (scratch + logits + length + min(length, job.left + job.right)))
+            if memory:
+                job.scratch = <float*>((<size_t>memory + 63) // 64 * 64)
+                job.objectives.logits = job.scratch + scratch if logits else NULL
+                kept = <int32_t*>(job.scratch + scratch + logits)
+                job.context = kept + length
+                first = subsample(&text, start - before, start, kept)
+                last = first + subsample(&text, start, stop, kept + first)
+                length = last + subsample(&text, stop, stop + after, kept + last)
+                seed = random_at(~seed, start)
+                start_noise(&job.objectives.noise, random_at(seed, -1))
+                words = slide(&job, kept, length, first, last, seed, alpha, final_alpha, &self.halted)
+        if not memory:
+            raise MemoryError
+        free(memory)
+        return words, job.examples, job.objectives.loss, sqrt(job.objectives.squares / max(job.objectives.scores, 1))
+
+    def draw_noise(self, uint32_t[::1] words, uint64_t seed):
+        """Fill `words` with noise words, in the order in which training would use them."""
+        cdef Objectives job = self.job.objectives
+        cdef Py_ssize_t i
+        start_noise(&job.noise, seed)
+        for i in range(words.shape[0]):
+            words[i] = next_noise(&job.noise, job.outputs, job.stride, job.vectors)
+
+    def step(self, input_rows, output_rows, int labels, float alpha):
+        """Take one gradient step on the given rows, and return its loss."""
+        cdef Objectives job = self.job.objectives
+        cdef Row x[MAX_INPUTS]
+        cdef Row o[MAX_OUTPUTS]
+        cdef int i, n = len(input_rows), m = len(output_rows)
+        if n > MAX_INPUTS or m > MAX_OUTPUTS:
+            raise ValueError("too many rows for one step")
+        for i in range(n):
+            x[i] = self.job.inputs + <Py_ssize_t>input_rows[i] * job.stride
+        for i in range(m):
+            o[i] = job.outputs + <Py_ssize_t>output_rows[i] * job.stride
+        step(x, x, n, o, m, labels, job.vectors, alpha, &job.tally)
+        return drain(&job.tally, &job.squares)

@@ -1,0 +1,65 @@
+"""Integer ids in arrays, encoded without a Python loop."""
+
+from collections.abc import Generator
+from contextlib import closing
+from typing import Any
+
+import numpy as np
+
+from .._native.encode import encode_integers
+from ..progress import Progress
+from ..workers import ordered_map
+from .encoded import Piece
+from .text import MOST_READERS, NativeCorpus
+
+STEP = 1 << 19  # values in a piece
+
+
+class RaggedArray(NativeCorpus):
+    """Sentences of integer ids: sentence i is `values[offsets[i]:offsets[i + 1]]`."""
+
+    def __init__(self, values: Any, offsets: Any) -> None:
+        self.values, self.offsets = np.asarray(values), np.asarray(offsets)
+        if any(part.ndim != 1 or part.dtype.kind not in "iu" for part in (self.values, self.offsets)):
+            raise TypeError("values and offsets must be 1-D arrays of integers")
+        ends = self.offsets[[0, -1]].tolist() if len(self.offsets) else None
+        if ends != [0, len(self.values)] or (self.offsets[1:] < self.offsets[:-1]).any():
+            raise ValueError(f"offsets must rise from 0 to the number of values, {len(self.values)}")
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    def _encode(self, start: int) -> Piece:
+        signed = self.values.dtype.kind == "i"
+        values = np.ascontiguousarray(self.values[start : start + STEP], np.int64 if signed else np.uint64)
+        ends = self.offsets[1:]
+        bounds = np.minimum([start, start + STEP], np.iinfo(ends.dtype).max).astype(ends.dtype)
+        first, last = np.searchsorted(ends, bounds)
+        last = len(ends) if start + STEP > len(self.values) else last
+        return encode_integers(values.view(np.uint64), signed, ends[first:last].astype(np.int64) - start)
+
+    def pieces(self, workers: int, progress: Progress) -> Generator[Piece, None, None]:
+        progress.expect(len(self.values) + len(self), " words")
+        starts = range(0, len(self.values) + 1, STEP)
+        with closing(ordered_map(self._encode, starts, min(workers, MOST_READERS))) as pieces:
+            for piece in pieces:
+                progress.advance(len(piece[1]))
+                yield piece
+
+
+def matrix_corpus(matrix: Any) -> RaggedArray:
+    """Each row is a sentence, and so is a 1-D array."""
+    if matrix.ndim > 2:
+        raise ValueError(f"an array of ids must have one sentence a row, not the shape {matrix.shape}")
+    rows, width = np.atleast_2d(matrix).shape
+    return RaggedArray(np.asarray(matrix).reshape(-1), np.arange(rows + 1) * width)
+
+
+def arrow_pieces(column: Any, workers: int, progress: Progress) -> Generator[Piece, None, None]:
+    """An Arrow list column, chunked or not. Missing lists are empty sentences."""
+    for chunk in getattr(column, "chunks", [column]):
+        values = chunk.flatten()
+        if values.null_count:
+            raise ValueError("the list column holds missing tokens: drop or fill them first")
+        offsets = np.append(0, np.cumsum(chunk.value_lengths().fill_null(0).to_numpy(), dtype=np.int64))
+        yield from RaggedArray(values.to_numpy(), offsets).pieces(workers, progress)

@@ -1,0 +1,66 @@
+"""A text file as blocks of UTF-8 that can be split into words independently."""
+
+import codecs
+from collections.abc import Iterator
+
+from ..errors import FormatError
+from ..files import Reader
+
+BLOCK = 1 << 21
+LONGEST_WORD = 1 << 24  # bytes
+SPACES = [chr(code).encode() for code in range(0x3001) if chr(code).isspace()]
+
+# Bytes that another codec rejects become invalid UTF-8, so that one later check finds them, with their line.
+codecs.register_error("fastw2v.invalid", lambda error: ("\ud800", getattr(error, "end", 0)))
+
+
+def utf8_reads(reader: Reader, encoding: str) -> Iterator[bytes]:
+    decoder = None if codecs.lookup(encoding).name == "utf-8" else codecs.getincrementaldecoder(encoding)
+    decode = decoder("fastw2v.invalid").decode if decoder else None
+    while True:
+        data = reader.read(BLOCK)
+        text = decode(data, not data) if decode and isinstance(data, bytes) else data
+        yield text.encode(errors="surrogatepass") if isinstance(text, str) else text
+        if not data:
+            return
+
+
+def _last_gap(data: bytes) -> int:
+    """A place to cut that is in no word, and not between CR and LF."""
+    return max(data.rfind(b" "), data.rfind(b"\n")) + 1 or max(0, *(data.rfind(space) for space in SPACES))
+
+
+def text_blocks(reader: Reader, encoding: str, limit: int | None = None) -> Iterator[bytes]:
+    """The last block ends a line. `limit` counts lines."""
+    rest = b""
+    for data in utf8_reads(reader, encoding):
+        cut = _last_gap(data)
+        if not cut:
+            rest += data
+            if len(rest) > LONGEST_WORD:
+                raise FormatError(f"{reader.name} has {LONGEST_WORD >> 20} MB without white space: is it split text?")
+            continue
+        block, rest = b"".join((rest, memoryview(data)[:cut])), data[cut:]
+        if limit is not None:
+            lines = block.splitlines(keepends=True)
+            ended = len(lines) - (not block.endswith((b"\n", b"\r")))
+            if ended >= limit:
+                yield b"".join(lines[:limit])
+                return
+            limit -= ended
+        yield block
+    yield b"".join((rest + b"\n").splitlines(keepends=True)[:limit])
+
+
+def undecodable(name: str, encoding: str, lines_before: int, block: bytes) -> FormatError:
+    """The error for a block that is not valid text."""
+    try:
+        block.decode()
+        offset = block.find(b"\0")
+    except UnicodeDecodeError as error:
+        offset = error.start
+    line = lines_before + len((block[:offset] + b".").splitlines())
+    return FormatError(
+        f"{name}, line {line}: this is not {encoding} text. "
+        "Name its encoding with encoding= (--encoding), such as 'cp1252' or 'utf-16'."
+    )

@@ -1,0 +1,171 @@
+"""fastw2v's own file: a JSON header, then sections, each with a checksum. docs/file-format.md has the layout."""
+
+import json
+import math
+import mmap
+import struct
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field
+from typing import IO, Any
+
+import numpy as np
+from xxhash import xxh3_64
+
+from ..errors import FormatError
+from ..files import Reader, writing
+from ..hints import Array, Source
+from ..machine import require_memory
+from ..rows import row_blocks
+
+MAGIC = b"\x89fastw2v"
+VERSION = 1
+LEAD = struct.Struct("<8sII")  # magic, version, the header's length
+LONGEST_HEADER = 1 << 24
+READ = 1 << 20
+
+
+@dataclass
+class Contents:
+    """What a saved model holds. A section is an array of numbers, or a list that JSON can store."""
+
+    kind: str
+    meta: dict[str, Any] = field(default_factory=dict)
+    sections: dict[str, Any] = field(default_factory=dict)
+    constant: bool = False  # the arrays are mapped read-only
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, np.generic):
+        return value.item()
+    raise TypeError(f"a {type(value).__name__} cannot be saved: only numbers, text, and lists and dicts of those")
+
+
+def to_json(value: Any) -> bytes:
+    return json.dumps(value, default=_plain, ensure_ascii=False, separators=(",", ":")).encode(errors="surrogatepass")
+
+
+def _tail_size(size: int) -> int:
+    """Zeros and an 8-byte checksum bring each section to a multiple of 64 bytes."""
+    return -(size + 8) % 64 + 8
+
+
+def _write_section(file: IO[bytes], blocks: Iterable[bytes]) -> None:
+    digest, size = xxh3_64(), 0
+    for block in blocks:
+        digest.update(block)
+        file.write(block)
+        size += len(block)
+    padding = bytes(_tail_size(size) - 8)
+    digest.update(padding)
+    file.write(padding + digest.digest())
+
+
+def save(target: Source, contents: Contents) -> None:
+    arrays, table = [], []
+    for name, value in contents.sections.items():
+        is_list = isinstance(value, list)
+        array = np.frombuffer(to_json(value), np.uint8) if is_list else value
+        arrays.append(array)
+        table.append({"name": name, "dtype": "json" if is_list else array.dtype.str, "shape": array.shape})
+    header = to_json({"kind": contents.kind, "meta": contents.meta, "sections": table})
+    if len(header) > LONGEST_HEADER:
+        raise ValueError(f"the settings and attributes take over {LONGEST_HEADER >> 20} MB")
+    with writing(target) as file:
+        _write_section(file, [LEAD.pack(MAGIC, VERSION, len(header)), header])
+        for array in arrays:
+            _write_section(file, (array[block].tobytes() for block in row_blocks(array, READ)))
+
+
+class _Sections:
+    """Reads one section after another."""
+
+    def __init__(self, reader: Reader, mapped: mmap.mmap | None, verify: bool) -> None:
+        self.reader, self.mapped, self.verify = reader, mapped, verify
+
+    def damaged(self, why: str) -> FormatError:
+        return FormatError(f"{self.reader.name} is damaged: {why}")
+
+    def exactly(self, size: int) -> bytes:
+        data: bytes = self.reader.read(size)
+        while len(data) < size:
+            if not (more := self.reader.read(size - len(data))):
+                raise self.damaged("it is cut short")
+            data += more
+        return data
+
+    def finish(self, name: str, size: int, digest: xxh3_64 | None) -> None:
+        tail = self.exactly(_tail_size(size))
+        if digest is not None:
+            digest.update(tail[:-8])
+            if digest.digest() != tail[-8:]:
+                raise self.damaged(f"its {name} section fails its checksum")
+
+    def skip(self, name: str, size: int) -> None:
+        if self.reader.size is None:
+            for start in range(0, size, READ):
+                self.exactly(min(READ, size - start))
+        else:
+            self.reader.raw.seek(size, 1)
+        self.finish(name, size, None)
+
+    def read(self, name: str, size: int, may_map: bool) -> Array:
+        digest = xxh3_64()
+        if self.mapped is not None and may_map:
+            data = np.frombuffer(self.mapped, np.uint8, size, self.reader.raw.tell())
+            self.reader.raw.seek(size, 1)
+            for block in row_blocks(data, 1 << 26) if self.verify else []:
+                digest.update(data[block].data)
+            self.finish(name, size, digest if self.verify else None)
+            return data
+        require_memory(size, f"{self.reader.name}'s {name}", "Load it with mmap='r'.")
+        data = np.empty(size, np.uint8)
+        for start in range(0, size, READ):
+            part = self.exactly(min(READ, size - start))
+            digest.update(part)
+            data.data[start : start + len(part)] = part
+        self.finish(name, size, digest)
+        return data
+
+
+def _read_header(sections: _Sections) -> Any:
+    lead = MAGIC + sections.exactly(LEAD.size - len(MAGIC))
+    _, version, length = LEAD.unpack(lead)
+    if version > VERSION:
+        raise FormatError(
+            f"{sections.reader.name} has format version {version}, and this fastw2v reads up to {VERSION}. "
+            "Upgrade fastw2v to open newer files."
+        )
+    if length > LONGEST_HEADER:
+        raise sections.damaged("its header is too long")
+    header = sections.exactly(length)
+    sections.finish("header", LEAD.size + length, xxh3_64(lead + header))
+    return json.loads(header), LEAD.size + length + _tail_size(LEAD.size + length)
+
+
+def load(reader: Reader, mmap_mode: str | None, verify: bool, skip: Collection[str]) -> Contents:
+    """Read on from just after MAGIC. Only matrices are mapped."""
+    mapped = None
+    if mmap_mode:
+        mapped = mmap.mmap(reader.raw.fileno(), 0, access=mmap.ACCESS_READ if mmap_mode == "r" else mmap.ACCESS_COPY)
+    sections = _Sections(reader, mapped, verify)
+    header, offset = _read_header(sections)
+    contents = Contents(header["kind"], header["meta"], constant=mmap_mode == "r")
+    dtypes = [np.dtype("u1" if entry["dtype"] == "json" else entry["dtype"]) for entry in header["sections"]]
+    sizes = [math.prod(entry["shape"]) * dtype.itemsize for entry, dtype in zip(header["sections"], dtypes)]
+    if any(dtype.kind not in "biufc" for dtype in dtypes) or any(size < 0 for size in sizes):
+        raise sections.damaged("a section is not an array of numbers")
+    expected = offset + sum(size + _tail_size(size) for size in sizes)
+    if reader.size not in (None, expected):
+        raise sections.damaged(f"it has {reader.size:,} bytes, and should have {expected:,}")
+    for entry, dtype, size in zip(header["sections"], dtypes, sizes):
+        name = entry["name"]
+        if name in skip:
+            sections.skip(name, size)
+        elif entry["dtype"] == "json":
+            contents.sections[name] = json.loads(sections.read(name, size, False).tobytes())
+        else:
+            data = sections.read(name, size, len(entry["shape"]) == 2)
+            contents.sections[name] = data.view(dtype).reshape(entry["shape"])
+    if reader.size is None and reader.read(1):
+        raise sections.damaged("it goes on after its last section")
+    return contents

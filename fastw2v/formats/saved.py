@@ -1,0 +1,37 @@
+"""Opening a saved model, whichever library saved it."""
+
+from collections.abc import Callable, Collection
+from typing import TypeVar
+
+from ..errors import FormatError
+from ..files import Reader
+from ..hints import Source
+from . import native
+
+Model = TypeVar("Model")
+
+
+def load_saved(
+    source: Source,
+    build: Callable[[native.Contents], Model],
+    mmap: str | None = None,
+    verify: bool = True,
+    skip: Collection[str] = (),
+) -> Model:
+    if mmap not in (None, "r", "c"):
+        raise ValueError(f"mmap must be None, 'r' or 'c', not {mmap!r}: a write to the file would break its checksum")
+    with Reader(source) as reader:
+        if mmap and reader.size is None:
+            raise OSError(f"{reader.name} cannot be mapped: mmap needs the path of an uncompressed local file")
+        start = reader.read(len(native.MAGIC))
+        try:
+            if start == native.MAGIC:
+                return build(native.load(reader, mmap, verify, skip))
+        except FormatError:
+            raise
+        except (ValueError, LookupError, TypeError, AttributeError) as error:
+            raise FormatError(f"{reader.name} cannot be loaded: {error}") from error
+    raise FormatError(
+        f"{reader.name} is not a saved model, or is damaged. "
+        "For word2vec text or binary vectors, use KeyedVectors.load_word2vec_format."
+    )

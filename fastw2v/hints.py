@@ -1,0 +1,11 @@
+"""Type names shared by all layers."""
+
+import os
+from typing import IO, Any, TypeAlias
+
+from numpy.typing import NDArray
+
+Array: TypeAlias = NDArray[Any]
+Key: TypeAlias = str | int
+Path: TypeAlias = str | os.PathLike[str]
+Source: TypeAlias = Path | IO[Any]

@@ -1,0 +1,97 @@
+"""A matrix that is padded and aligned for the kernel, but plain for users."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+
+from .hints import Array
+
+LINE = 16  # floats in a cache line, and in the widest vector
+
+
+def padded_width(size: int) -> int:
+    return -(-size // LINE) * LINE
+
+
+def padded_zeros(count: int, size: int) -> Array:
+    width = padded_width(size)
+    memory = np.empty(count * width + LINE, np.float32)  # NumPy asks for huge pages here
+    memory.fill(0)
+    start = -memory.ctypes.data % 64 // 4
+    return memory[start : start + count * width].reshape(count, width)
+
+
+def row_blocks(array: Array, size: int = 1 << 22) -> list[slice]:
+    """Slices of about `size` bytes, to bound temporary arrays and the wait for Ctrl-C."""
+    step = max(1, size * len(array) // max(array.nbytes, 1))
+    return [slice(start, min(start + step, len(array))) for start in range(0, len(array), step)]
+
+
+class Rows:
+    """`array` always holds the values. It is copied between the two layouts only when the other one is asked for."""
+
+    def __init__(self, array: Array, constant: bool = False) -> None:
+        self._lock = threading.Lock()
+        self._training = False
+        self.bind(array, constant)
+
+    @classmethod
+    def zeros(cls, count: int, size: int) -> "Rows":
+        padded = padded_zeros(count, size)
+        rows = cls(padded[:, :size])
+        rows._padded = padded
+        return rows
+
+    def bind(self, array: Any, constant: bool = False) -> None:
+        """Take the caller's array as it is. `constant` promises that nothing can write to it."""
+        array = np.asarray(array)
+        if array.ndim != 2 or array.dtype.kind not in "fiub":
+            raise ValueError(f"vectors must be a 2-D array of numbers, not {array.dtype} of shape {array.shape}")
+        self.array: Array = array if array.dtype.kind == "f" else array.astype(np.float32)
+        self.constant = constant
+        self.derived: Any = None  # whatever search has computed from a constant array
+        self._padded: Array | None = None
+        self._room: Array | None = None
+
+    def plain(self) -> Array:
+        """C-contiguous, as other libraries expect, unless training is using the padded rows."""
+        with self._lock:
+            if self._padded is not None and not self._training and not self.array.flags.c_contiguous:
+                self.bind(self.array.copy())
+            return self.array
+
+    def padded(self) -> Array:
+        with self._lock:
+            if self._padded is None:
+                count, size = self.array.shape
+                padded = padded_zeros(count, size)
+                for block in row_blocks(self.array):
+                    padded[block, :size] = self.array[block]
+                self.bind(padded[:, :size])
+                self._padded = padded
+            return self._padded
+
+    @contextmanager
+    def training(self) -> Iterator[None]:
+        self._training = True
+        try:
+            yield
+        finally:
+            self._training = False
+
+    def grow(self, more: int) -> Array:
+        """Append rows of zeros, and return them. Spare room keeps many small appends linear."""
+        count, size = self.array.shape
+        room = self._room
+        if room is None or len(room) < count + more:
+            room = np.zeros((count + max(more, count // 4), size), self.array.dtype)
+            room[:count] = self.array
+        self.bind(room[: count + more])
+        self._room = room
+        return self.array[count:]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Rows, (self.array,)

@@ -1,0 +1,1 @@
+"""The policy of training. The arithmetic is in the kernel."""

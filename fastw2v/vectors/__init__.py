@@ -1,0 +1,1 @@
+"""KeyedVectors: storage, search and evaluation."""

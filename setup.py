@@ -1,0 +1,53 @@
+"""Builds the native modules. FASTW2V_DEBUG=1 turns on bounds checks."""
+
+import os
+import sys
+import sysconfig
+from pathlib import Path
+
+from Cython.Build import cythonize
+from setuptools import Extension, setup
+
+NATIVE = Path("fastw2v/_native")
+DEBUG = bool(os.environ.get("FASTW2V_DEBUG"))
+X86 = any(name in os.environ.get("ARCHFLAGS", sysconfig.get_platform()) for name in ("x86_64", "amd64"))
+
+if sys.platform == "win32":
+    COMMON = ["/O2"]
+    BUILDS = {"kernel_avx2": ["/arch:AVX2"], "kernel_avx512": ["/arch:AVX512"]}
+    FORCE_INLINE = "__forceinline"
+else:
+    # No -ffast-math: loading such a library changes the arithmetic of the whole process.
+    COMMON = ["-O3", "-g" if DEBUG else "-g0", "-fno-math-errno"]
+    AVX2 = ["-mavx2", "-mfma", "-mprfchw"]
+    BUILDS = {"kernel_avx2": AVX2, "kernel_avx512": [*AVX2, "-mavx512f", "-mavx512dq", "-mavx512bw", "-mavx512vl"]}
+    FORCE_INLINE = "inline __attribute__((always_inline))"
+
+
+def extension(source: Path) -> Extension:
+    return Extension(
+        f"fastw2v._native.{source.stem}",
+        [source.as_posix()],
+        include_dirs=[NATIVE.as_posix()],
+        depends=[(NATIVE / "simd.h").as_posix()],
+        # The kernel relies on inlining to turn row counts into constants.
+        define_macros=[("CYTHON_INLINE", FORCE_INLINE)] if source.stem.startswith("kernel") else [],
+        extra_compile_args=COMMON + BUILDS.get(source.stem, []),
+    )
+
+
+setup(
+    ext_modules=cythonize(
+        [extension(source) for source in sorted(NATIVE.glob("*.pyx")) if X86 or source.stem not in BUILDS],
+        build_dir="build/debug" if DEBUG else "build/release",
+        compiler_directives={
+            "language_level": 3,
+            "boundscheck": DEBUG,
+            "initializedcheck": DEBUG,
+            "wraparound": False,
+            "cdivision": True,
+            "auto_pickle": False,
+        },
+    ),
+    options={"build_ext": {"parallel": os.cpu_count(), "force": DEBUG}},
+)
