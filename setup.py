@@ -18,9 +18,11 @@ if sys.platform == "win32":
     FORCE_INLINE = "__forceinline"
 else:
     # No -ffast-math: loading such a library changes the arithmetic of the whole process.
-    COMMON = ["-O3", "-g" if DEBUG else "-g0", "-fno-math-errno"]
+    # The loops that matter are vectorised by hand. The others are too short to gain.
+    COMMON = ["-O3", "-g" if DEBUG else "-g0", "-fno-math-errno", "-fno-tree-vectorize"]
     AVX2 = ["-mavx2", "-mfma", "-mprfchw"]
-    BUILDS = {"kernel_avx2": AVX2, "kernel_avx512": [*AVX2, "-mavx512f", "-mavx512dq", "-mavx512bw", "-mavx512vl"]}
+    AVX512 = [f"-mavx512{part}" for part in ("f", "dq", "bw", "vl", "vnni")]
+    BUILDS = {"kernel_avx2": AVX2, "kernel_avx512": AVX2 + AVX512}
     FORCE_INLINE = "inline __attribute__((always_inline))"
 
 

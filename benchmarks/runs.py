@@ -3,9 +3,13 @@
 import hashlib
 import json
 import multiprocessing
+import os
+import platform
+import re
 import time
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
+from importlib.metadata import version
 from pathlib import Path
 
 import numpy as np
@@ -17,13 +21,20 @@ class Run:
     peak_mb: float
     keys: list
     vectors: np.ndarray
-    outputs: np.ndarray
 
 
 def peak_mb():
     # getrusage would report the parent's peak, which a child inherits.
     status = Path("/proc/self/status").read_text()
     return int(status.split("VmHWM:")[1].split()[0]) / 1024
+
+
+def describe_machine():
+    from fastw2v._native import BUILD
+
+    cpu = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+    versions = ", ".join(f"{name} {version(name)}" for name in ("gensim", "numpy"))
+    return f"{cpu[1] if cpu else platform.machine()}, {os.cpu_count()} cores, {BUILD} build, {versions}"
 
 
 def in_fresh_process(function, *args):
@@ -45,8 +56,7 @@ def _train(library, mode, corpus, settings):
     start = time.perf_counter()
     model = Word2Vec(**source, **settings)
     seconds = time.perf_counter() - start
-    outputs = model.syn1neg if model.negative else model.syn1
-    return Run(seconds, peak_mb(), model.wv.index_to_key, model.wv.vectors, outputs)
+    return Run(seconds, peak_mb(), model.wv.index_to_key, model.wv.vectors)
 
 
 def train(library, corpus, settings, mode="file"):
@@ -60,6 +70,6 @@ def reference(corpus, settings, cache):
     if not path.exists():
         run = train("gensim", corpus, settings, "iterable")
         path.parent.mkdir(parents=True, exist_ok=True)
-        np.savez(path, keys=json.dumps(run.keys), vectors=run.vectors, outputs=run.outputs)
+        np.savez(path, keys=json.dumps(run.keys), vectors=run.vectors)
     with np.load(path) as saved:
-        return Run(np.nan, np.nan, json.loads(str(saved["keys"])), saved["vectors"], saved["outputs"])
+        return Run(np.nan, np.nan, json.loads(str(saved["keys"])), saved["vectors"])

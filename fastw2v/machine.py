@@ -8,7 +8,9 @@ CGROUP = Path("/sys/fs/cgroup")
 
 
 def _cgroup_numbers(*names: str) -> list[int]:
-    words = [word for name in names if os.access(CGROUP / name, os.R_OK) for word in (CGROUP / name).read_text().split()]
+    words = [
+        word for name in names if os.access(CGROUP / name, os.R_OK) for word in (CGROUP / name).read_text().split()
+    ]
     return [int(word) for word in words] if all(word.isdigit() for word in words) else []  # "max" and -1: no limit
 
 

@@ -1,7 +1,7 @@
 """A matrix that is padded and aligned for the kernel, but plain for users."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -16,18 +16,31 @@ def padded_width(size: int) -> int:
     return -(-size // LINE) * LINE
 
 
-def padded_zeros(count: int, size: int) -> Array:
-    width = padded_width(size)
-    memory = np.empty(count * width + LINE, np.float32)  # NumPy asks for huge pages here
-    memory.fill(0)
+def aligned_empty(floats: int) -> Array:
+    memory = np.empty(floats + LINE, np.float32)  # NumPy asks for huge pages here
     start = -memory.ctypes.data % 64 // 4
-    return memory[start : start + count * width].reshape(count, width)
+    return memory[start : start + floats]
+
+
+def padded_zeros(count: int, size: int) -> Array:
+    matrix = aligned_empty(count * padded_width(size)).reshape(count, padded_width(size))
+    for block in row_blocks(matrix, 1 << 26):
+        matrix[block] = 0
+    return matrix
 
 
 def row_blocks(array: Array, size: int = 1 << 22) -> list[slice]:
     """Slices of about `size` bytes, to bound temporary arrays and the wait for Ctrl-C."""
     step = max(1, size * len(array) // max(array.nbytes, 1))
     return [slice(start, min(start + step, len(array))) for start in range(0, len(array), step)]
+
+
+def unit(vectors: Array) -> Array:
+    """Scale along the last axis to length 1. A zero vector stays zero."""
+    lengths = np.sqrt(np.einsum("...i,...i", vectors, vectors, dtype=np.float64))[..., None]
+    result: Array = np.empty(vectors.shape, vectors.dtype if vectors.dtype.kind == "f" else np.float32)
+    np.divide(vectors, np.where(lengths, lengths, 1), out=result, casting="same_kind")
+    return result
 
 
 class Rows:
@@ -52,7 +65,7 @@ class Rows:
             raise ValueError(f"vectors must be a 2-D array of numbers, not {array.dtype} of shape {array.shape}")
         self.array: Array = array if array.dtype.kind == "f" else array.astype(np.float32)
         self.constant = constant
-        self.derived: Any = None  # whatever search has computed from a constant array
+        self._derived: Any = None
         self._padded: Array | None = None
         self._room: Array | None = None
 
@@ -73,6 +86,13 @@ class Rows:
                 self.bind(padded[:, :size])
                 self._padded = padded
             return self._padded
+
+    def derived(self, build: Callable[[Array], Any]) -> Any:
+        """`build(array)`, computed once. Only for a constant array."""
+        with self._lock:
+            if self._derived is None:
+                self._derived = build(self.array)
+            return self._derived
 
     @contextmanager
     def training(self) -> Iterator[None]:

@@ -1,10 +1,15 @@
 """Threads for native calls, which release the GIL."""
 
+import os
 from collections import deque
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from functools import cache
 from itertools import chain, islice
 from typing import TypeVar
+
+from .machine import usable_cpus
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -38,3 +43,29 @@ def ordered_map(
         raise
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+@cache
+def _standing_pool(process: int) -> tuple[ThreadPoolExecutor, int]:
+    """One for each process, since threads do not survive a fork."""
+    cpus = usable_cpus()
+    return ThreadPoolExecutor(max(cpus - 1, 1), "fastw2v-search"), cpus
+
+
+def standing_workers() -> int:
+    return _standing_pool(os.getpid())[1]
+
+
+def quick_map(function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+    """For calls of a few milliseconds that only read: starting threads would cost too much of that.
+
+    The caller takes whatever no thread has begun, so queries from many threads never wait for each other.
+    """
+    futures: dict[int, Future[Result]] = {}
+    with suppress(RuntimeError):  # the interpreter is exiting, or cannot start a thread
+        for i in range(len(items) - 1, 0, -1):
+            futures[i] = _standing_pool(os.getpid())[0].submit(function, items[i])
+    return [
+        futures[i].result() if i in futures and not futures[i].cancel() else function(item)
+        for i, item in enumerate(items)
+    ]

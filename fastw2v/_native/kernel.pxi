@@ -1,10 +1,13 @@
 # All vector code. Each kernel_*.pyx compiles it for one instruction set.
 
-from libc.math cimport expf, log, sqrt
-from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
-from libc.stdlib cimport free, malloc
-from libc.string cimport memset
+import numpy as np
 
+from libc.math cimport INFINITY, expf, log, sqrt, sqrtf
+from libc.stdint cimport int8_t, int32_t, int64_t, uint8_t, uint32_t, uint64_t
+from libc.stdlib cimport free, malloc
+from libc.string cimport memcpy, memset
+
+from .bits cimport trailing_zeros
 from .rng cimport below, random_at
 from .simd cimport *
 
@@ -14,3 +17,6 @@ include "noise.pxi"
 include "objectives.pxi"
 include "windows.pxi"
 include "trainer.pxi"
+include "cosines.pxi"
+include "compact.pxi"
+include "search.pxi"

@@ -7,6 +7,7 @@
 #if defined(__aarch64__) || defined(_M_ARM64)
 #include <arm_neon.h>
 #define LANES 4
+#define REGISTERS 32
 typedef float32x4_t vec;
 #define BITS(v) vreinterpretq_u32_f32(v)
 #define FLOATS(v) vreinterpretq_f32_u32(v)
@@ -25,28 +26,67 @@ typedef float32x4_t vec;
 #define vor(a, b) FLOATS(vorrq_u32(BITS(a), BITS(b)))
 #define vto_exponent(a) FLOATS(vshlq_n_u32(BITS(a), 23))
 #define vfrom_exponent(a) vcvtq_f32_u32(vshrq_n_u32(BITS(a), 23))
+#define vat_least(a, b) vaddvq_u32(vandq_u32(vcgeq_f32(a, b), vld1q_u32((const uint32_t[]){1, 2, 4, 8})))
+
+typedef int32x4_t ivec;
+#define iload(p) vld1q_s32((const int32_t *)(p))
+#define isplat vdupq_n_s32
+#define ito_float vcvtq_f32_s32
+PRIMITIVE ivec idot4(ivec small, ivec bytes, ivec sums) {
+    int8x16_t a = vreinterpretq_s8_s32(small), b = vreinterpretq_s8_s32(bytes);
+    return vpadalq_s16(sums, vpaddq_s16(vmull_s8(vget_low_s8(a), vget_low_s8(b)), vmull_high_s8(a, b)));
+}
+PRIMITIVE void vstore_bytes(int8_t *p, vec v) {
+    int16x4_t words = vmovn_s32(vcvtnq_s32_f32(v));
+    vst1_lane_s32((int32_t *)p, vreinterpret_s32_s8(vmovn_s16(vcombine_s16(words, words))), 0);
+}
 
 #else
 #include <immintrin.h>
 #if defined(__AVX512F__)
 #define LANES 16
 typedef __m512 vec;
+typedef __m512i ivec;
+#define vat_least(a, b) _mm512_cmp_ps_mask(a, b, _CMP_GE_OQ)
+#define idot4(small, bytes, sums) _mm512_dpbusd_epi32(sums, small, bytes)
+#define vstore_bytes(p, v) _mm_storeu_si128((__m128i *)(p), _mm512_cvtsepi32_epi8(_mm512_cvtps_epi32(v)))
 #define X86(name) _mm512_##name
 #define BITS _mm512_castps_si512
 #define FLOATS _mm512_castsi512_ps
 #elif defined(__AVX2__)
 #define LANES 8
 typedef __m256 vec;
+typedef __m256i ivec;
+#define vat_least(a, b) _mm256_movemask_ps(_mm256_cmp_ps(a, b, _CMP_GE_OQ))
+PRIMITIVE ivec idot4(ivec small, ivec bytes, ivec sums) {
+    return _mm256_add_epi32(sums, _mm256_madd_epi16(_mm256_maddubs_epi16(small, bytes), _mm256_set1_epi16(1)));
+}
+PRIMITIVE void vstore_bytes(int8_t *p, vec v) {
+    ivec whole = _mm256_cvtps_epi32(v);
+    __m128i words = _mm_packs_epi32(_mm256_castsi256_si128(whole), _mm256_extracti128_si256(whole, 1));
+    _mm_storel_epi64((__m128i *)p, _mm_packs_epi16(words, words));
+}
 #define X86(name) _mm256_##name
 #define BITS _mm256_castps_si256
 #define FLOATS _mm256_castsi256_ps
 #else
 #define LANES 4
 typedef __m128 vec;
+typedef __m128i ivec;
+#define vat_least(a, b) _mm_movemask_ps(_mm_cmpge_ps(a, b))
+PRIMITIVE ivec idot4(ivec small, ivec bytes, ivec sums) {
+    ivec even = _mm_madd_epi16(_mm_and_si128(small, _mm_set1_epi16(255)), _mm_srai_epi16(_mm_slli_epi16(bytes, 8), 8));
+    return _mm_add_epi32(_mm_add_epi32(sums, even), _mm_madd_epi16(_mm_srli_epi16(small, 8), _mm_srai_epi16(bytes, 8)));
+}
+PRIMITIVE void vstore_bytes(int8_t *p, vec v) {
+    ivec words = _mm_packs_epi32(_mm_cvtps_epi32(v), _mm_setzero_si128());
+    _mm_store_ss((float *)p, _mm_castsi128_ps(_mm_packs_epi16(words, words)));
+}
 #define X86(name) _mm_##name
 #define BITS _mm_castps_si128
 #define FLOATS _mm_castsi128_ps
 #endif
+#define REGISTERS (LANES == 16 ? 32 : 16)
 #define vload X86(loadu_ps)
 #define vstore X86(storeu_ps)
 #define splat X86(set1_ps)
@@ -60,6 +100,9 @@ typedef __m128 vec;
 #define vor X86(or_ps)
 #define vto_exponent(a) FLOATS(X86(slli_epi32)(BITS(a), 23))
 #define vfrom_exponent(a) X86(cvtepi32_ps)(X86(srli_epi32)(BITS(a), 23))
+#define iload(p) BITS(vload((const float *)(p)))
+#define isplat X86(set1_epi32)
+#define ito_float X86(cvtepi32_ps)
 #if LANES == 4
 #define vfma(a, b, c) vadd(vmul(a, b), c)
 #else

@@ -90,27 +90,44 @@ cdef inline void score(Row* x, int n, Row* o, int m, Py_ssize_t vectors, float* 
     store_sums(sums, scores)
 
 
+cdef inline void update_strip(
+    Row* x, Row* dx, int n, Row* o, int m, Py_ssize_t at, int width, const float* g
+) noexcept nogil:
+    cdef vec w[2][MAX_OUTPUTS]
+    cdef vec dw[2][MAX_OUTPUTS]
+    cdef vec a[2]
+    cdef vec da[2]
+    cdef vec factor
+    cdef float* change
+    cdef Py_ssize_t i, j, k
+    for j in range(m):
+        for k in range(width):
+            w[k][j] = vload(o[j] + at + k * LANES)
+            dw[k][j] = splat(0)
+    for i in range(n):
+        change = dx[i] + at
+        for k in range(width):
+            a[k] = vload(x[i] + at + k * LANES)
+            da[k] = vload(change + k * LANES)
+        for j in range(m):
+            factor = splat(g[i * SLOTS + j])
+            for k in range(width):
+                da[k] = vfma(factor, w[k][j], da[k])
+                dw[k][j] = vfma(factor, a[k], dw[k][j])
+        for k in range(width):
+            vstore(change + k * LANES, da[k])
+    for j in range(m):
+        for k in range(width):
+            vstore(o[j] + at + k * LANES, vadd(vload(o[j] + at + k * LANES), dw[k][j]))
+
+
 cdef inline void update(Row* x, Row* dx, int n, Row* o, int m, Py_ssize_t vectors, const float* g) noexcept nogil:
     """Changes are added to the rows in memory, so a row that is listed twice gets both."""
-    cdef vec w[MAX_OUTPUTS]
-    cdef vec dw[MAX_OUTPUTS]
-    cdef vec a, da, factor
-    cdef Py_ssize_t v, at, i, j
-    for v in range(vectors):
-        at = v * LANES
-        for j in range(m):
-            w[j] = vload(o[j] + at)
-            dw[j] = splat(0)
-        for i in range(n):
-            a = vload(x[i] + at)
-            da = vload(dx[i] + at)
-            for j in range(m):
-                factor = splat(g[i * SLOTS + j])
-                da = vfma(factor, w[j], da)
-                dw[j] = vfma(factor, a, dw[j])
-            vstore(dx[i] + at, da)
-        for j in range(m):
-            vstore(o[j] + at, vadd(vload(o[j] + at), dw[j]))
+    cdef Py_ssize_t v, pairs = vectors >> 1 if REGISTERS >= 32 and n > 1 else 0
+    for v in range(pairs):
+        update_strip(x, dx, n, o, m, 2 * v * LANES, 2, g)
+    for v in range(2 * pairs, vectors):
+        update_strip(x, dx, n, o, m, v * LANES, 1, g)
 
 
 cdef inline void sized_step(
@@ -119,19 +136,21 @@ cdef inline void sized_step(
     cdef float g[MAX_INPUTS * SLOTS]
     cdef Row o[MAX_OUTPUTS]
     cdef const float* signs = SIGNS[(1 << m) | labels]
-    cdef float* at = g
-    cdef int i, j
+    cdef Py_ssize_t i, j, at
     for j in range(m):
         o[j] = outputs[j]  # a local copy stays in registers
-    for i in range(n // 2):
-        score(x + 2 * i, 2, o, m, vectors, at)
+    for i in range(n >> 1):
+        score(x + 2 * i, 2, o, m, vectors, g + 2 * i * SLOTS)
+    if n & 1:
+        score(x + n - 1, 1, o, m, vectors, g + (n - 1) * SLOTS)
+    for i in range(n >> 1):
         for j in range(2 * SLOTS // LANES):
-            vstore(at + j * LANES, logistic(vload(at + j * LANES), vload(signs + j * LANES), alpha, tally))
-        at += 2 * SLOTS
-    if n % 2:
-        score(x + n - 1, 1, o, m, vectors, at)
+            at = 2 * i * SLOTS + j * LANES
+            vstore(g + at, logistic(vload(g + at), vload(signs + j * LANES), alpha, tally))
+    if n & 1:
         for j in range((m + LANES - 1) // LANES):
-            vstore(at + j * LANES, logistic(vload(at + j * LANES), vload(signs + SLOTS + j * LANES), alpha, tally))
+            at = (n - 1) * SLOTS + j * LANES
+            vstore(g + at, logistic(vload(g + at), vload(signs + SLOTS + j * LANES), alpha, tally))
     update(x, dx, n, o, m, vectors, g)
 
 

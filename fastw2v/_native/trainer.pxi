@@ -1,5 +1,9 @@
 # Python's way into training. The caller checks shapes and ranges.
 
+cdef inline uint64_t noise_seed(uint64_t seed, Py_ssize_t start) noexcept nogil:
+    return random_at(~seed, 2 * start + 1)
+
+
 cdef class Trainer:
     """The arrays and settings of one epoch. Any number of threads may call `train` at once."""
 
@@ -61,14 +65,15 @@ cdef class Trainer:
             memory = malloc(64 + 4 * (scratch + logits + length + min(length, job.left + job.right)))
             if memory:
                 job.scratch = <float*>((<size_t>memory + 63) // 64 * 64)
+                memset(job.scratch, 0, scratch * sizeof(float))
                 job.objectives.logits = job.scratch + scratch if logits else NULL
                 kept = <int32_t*>(job.scratch + scratch + logits)
                 job.context = kept + length
                 first = subsample(&text, start - before, start, kept)
                 last = first + subsample(&text, start, stop, kept + first)
                 length = last + subsample(&text, stop, stop + after, kept + last)
-                seed = random_at(~seed, start)
-                start_noise(&job.objectives.noise, random_at(seed, -1))
+                seed = random_at(~seed, 2 * start)
+                start_noise(&job.objectives.noise, noise_seed(text.seed, start))
                 words = slide(&job, kept, length, first, last, seed, alpha, final_alpha, &self.halted)
         if not memory:
             raise MemoryError
@@ -76,10 +81,10 @@ cdef class Trainer:
         return words, job.examples, job.objectives.loss, sqrt(job.objectives.squares / max(job.objectives.scores, 1))
 
     def draw_noise(self, uint32_t[::1] words, uint64_t seed):
-        """Fill `words` with noise words, in the order in which training would use them."""
+        """Fill `words` with the noise words that the first chunk would use."""
         cdef Objectives job = self.job.objectives
         cdef Py_ssize_t i
-        start_noise(&job.noise, seed)
+        start_noise(&job.noise, noise_seed(seed, 0))
         for i in range(words.shape[0]):
             words[i] = next_noise(&job.noise, job.outputs, job.stride, job.vectors)
 

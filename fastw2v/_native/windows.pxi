@@ -2,6 +2,7 @@
 
 cdef enum:
     END = -1  # follows each sentence
+    STRIP = 8  # vectors of a row that are held in registers at once
 
 cdef struct Text:
     const int32_t* ids
@@ -67,27 +68,59 @@ cdef inline void skipgram(Job* job, Py_ssize_t size, int32_t target) noexcept no
         size -= n
 
 
-cdef inline void cbow(Job* job, Py_ssize_t size, int32_t target) noexcept nogil:
-    cdef Py_ssize_t stride = job.objectives.stride, vectors = job.objectives.vectors, v, i
-    cdef Row hidden = job.scratch
-    cdef Row change = job.scratch + stride
-    cdef const int32_t* context = job.context
-    cdef float* inputs = job.inputs
-    cdef float share = 1 / <float>size
-    cdef vec total
-    job.examples += 1
-    for v in range(vectors):
-        total = splat(0)
+cdef inline void gather(Job* job, Py_ssize_t size, float factor, float* total) noexcept nogil:
+    """The sum of the context's rows, times `factor`."""
+    cdef vec sums[STRIP]
+    cdef const float* row
+    cdef Py_ssize_t v = 0, i, j, left
+    while v < job.objectives.vectors:
+        left = job.objectives.vectors - v
+        for j in range(STRIP):
+            sums[j] = splat(0)
         for i in range(size):
-            total = vadd(total, vload(inputs + context[i] * stride + v * LANES))
-        vstore(hidden + v * LANES, vmul(total, splat(share if job.mean else 1)))
-        vstore(change + v * LANES, splat(0))
+            row = job.inputs + job.context[i] * job.objectives.stride + v * LANES
+            for j in range(STRIP):
+                if j < left:
+                    sums[j] = vadd(sums[j], vload(row + j * LANES))
+        for j in range(STRIP):
+            if j < left:
+                vstore(total + (v + j) * LANES, vmul(sums[j], splat(factor)))
+        v += STRIP
+
+
+cdef inline void scatter(Job* job, Py_ssize_t size, float factor, float* change) noexcept nogil:
+    """Add `change` times `factor` to each of the context's rows, and zero it."""
+    cdef vec parts[STRIP]
+    cdef vec scale
+    cdef float* row
+    cdef float* inputs = job.inputs
+    cdef const float* locks = job.locks
+    cdef const int32_t* context = job.context
+    cdef Py_ssize_t stride = job.objectives.stride, vectors = job.objectives.vectors, v = 0, i, j
+    while v < vectors:
+        for j in range(STRIP):
+            parts[j] = splat(0)
+            if j < vectors - v:
+                parts[j] = vload(change + (v + j) * LANES)
+                vstore(change + (v + j) * LANES, splat(0))
+        for i in range(size):
+            row = inputs + context[i] * stride + v * LANES
+            scale = splat(factor * locks[context[i]] if locks else factor)
+            for j in range(STRIP):
+                if j < vectors - v:
+                    vstore(row + j * LANES, vfma(parts[j], scale, vload(row + j * LANES)))
+        v += STRIP
+
+
+cdef inline void cbow(Job* job, Py_ssize_t size, int32_t target) noexcept nogil:
+    cdef Row hidden = job.scratch
+    cdef Row change = job.scratch + job.objectives.stride
+    cdef float share = 1 / <float>size
+    job.examples += 1
+    gather(job, size, share if job.mean else 1, hidden)
     predict(&job.objectives, &hidden, &change, 1, target)
     # As in gensim, it is the sum whose gradient is divided, not the mean. Learning rates depend on that.
-    if job.mean:
-        share = 1
-    for i in range(size):
-        add_row(inputs + context[i] * stride, change, share * job.locks[context[i]] if job.locks else share, vectors)
+    scatter(job, size, 1 if job.mean else share, change)
 
 
 cdef int64_t slide(

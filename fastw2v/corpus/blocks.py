@@ -14,11 +14,11 @@ SPACES = [chr(code).encode() for code in range(0x3001) if chr(code).isspace()]
 codecs.register_error("fastw2v.invalid", lambda error: ("\ud800", getattr(error, "end", 0)))
 
 
-def utf8_reads(reader: Reader, encoding: str) -> Iterator[bytes]:
+def utf8_reads(reader: Reader, encoding: str, size: int | None = None) -> Iterator[bytes]:
     decoder = None if codecs.lookup(encoding).name == "utf-8" else codecs.getincrementaldecoder(encoding)
     decode = decoder("fastw2v.invalid").decode if decoder else None
     while True:
-        data = reader.read(BLOCK)
+        data = reader.read(size or BLOCK)
         text = decode(data, not data) if decode and isinstance(data, bytes) else data
         yield text.encode(errors="surrogatepass") if isinstance(text, str) else text
         if not data:

@@ -6,7 +6,7 @@ from typing import TypeVar
 from ..errors import FormatError
 from ..files import Reader
 from ..hints import Source
-from . import native
+from . import gensim, native
 
 Model = TypeVar("Model")
 
@@ -27,9 +27,11 @@ def load_saved(
         try:
             if start == native.MAGIC:
                 return build(native.load(reader, mmap, verify, skip))
+            if start.startswith(gensim.PICKLE):
+                return build(gensim.load(reader, start, source, mmap, skip))
         except FormatError:
             raise
-        except (ValueError, LookupError, TypeError, AttributeError) as error:
+        except (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError) as error:
             raise FormatError(f"{reader.name} cannot be loaded: {error}") from error
     raise FormatError(
         f"{reader.name} is not a saved model, or is damaged. "

@@ -13,7 +13,7 @@ from ..machine import usable_cpus
 from ..rows import Rows
 from ..training.epochs import Position
 from ..training.settings import Settings
-from ..vectors.keyed import KeyedVectors, own_attributes
+from ..vectors.keyed import KeyedVectors, own_attributes, restore_attributes
 from .base import BaseModel
 
 STATE = (
@@ -68,11 +68,13 @@ class SavedModel(BaseModel):
             raise ValueError(f"it holds {contents.kind}, not {cls.KIND}. KeyedVectors.load opens its vectors.")
         meta, sections = contents.meta, contents.sections
         model = cls.__new__(cls)
-        Settings.__init__(model, **{field.name: meta["settings"][field.name] for field in fields(Settings)})
-        model._start()
+        names = [field.name for field in fields(Settings)]
+        # What a file lacks, such as a setting that gensim does not have, takes its default.
+        cls.__init__(model, **{name: meta["settings"][name] for name in names if name in meta["settings"]})
         model.workers = min(model.workers, usable_cpus())  # the file may come from a larger machine
         model.wv = KeyedVectors._from_contents(contents)
-        vars(model).update(meta["model_attributes"], **{name: meta["state"][name] for name in STATE})
+        vars(model).update({name: meta["state"][name] for name in STATE if meta["state"].get(name) is not None})
+        restore_attributes(model, meta["model_attributes"])
         model.raw_vocab = dict(sections.get("raw_vocab", ()))
         model._position = Position(**meta["position"]) if meta["position"] else None
         outputs = model._outputs

@@ -188,8 +188,6 @@ class Word2Vec(SavedModel):
         if position.epoch and not resumed and not run.known_words:
             warnings.warn("nothing was trained: the corpus has no word of the vocabulary", stacklevel=3)
         run.notify("on_train_end")
-        if path is not None:
-            self.save(path)
         return position.trained_words, position.raw_words
 
     def get_latest_training_loss(self) -> float:

@@ -24,7 +24,7 @@ from .weights import Outputs, counts_of, locks_of
 logger = logging.getLogger(__name__)
 
 ALWAYS = 2**31  # the kernel's number for a chance of 1
-# Trained scores have a root mean square under 10, and a sigmoid is flat long before this.
+# The root mean square of sound scores stays under 20. Once training overshoots, it grows without limit.
 DIVERGED = 100.0
 
 
@@ -86,7 +86,7 @@ def make_trainer(settings: Settings, wv: KeyedVectors, outputs: Outputs, **optio
     """The kernel trusts its arrays, so they are checked and converted here."""
     outputs.follow(wv, settings)
     left, right = settings._reach()
-    arguments = {
+    arguments: dict[str, Any] = {
         "inputs": wv._rows.padded(),
         "outputs": outputs.words.padded() if outputs.words else None,
         "nodes": outputs.nodes.padded() if outputs.nodes and settings.hs else None,
@@ -159,7 +159,7 @@ class Run:
 
     def epoch(self, bar: Progress) -> None:
         model, position = self.model, self.position
-        began, offset = time.perf_counter(), 0
+        began, offset, words = time.perf_counter(), 0, 0
         model._check_settings()
         model._check_vocabulary_size(len(model.wv))
         for corpus in self.read():
@@ -168,7 +168,8 @@ class Run:
                 if position.ids_done < offset + corpus.length:
                     self.save_if_due()
             offset += corpus.length
-            position.raw_words += corpus.words
+            words += corpus.words
+        position.raw_words += words
         loss = position.loss / position.examples if position.examples else float("nan")
         position.epoch, position.ids_done, position.loss, position.examples = position.epoch + 1, 0, 0.0, 0
         model.loss_history.append(loss)
@@ -226,7 +227,6 @@ class Run:
 
         with closing(ordered_map(train_chunk, starts(), model.workers, trainer.halt)) as results:
             for ids, words, examples, loss, spread in results:
-                self.spread = max(getattr(self, "spread", 0), spread); model.SPREAD = self.spread
                 if not spread < DIVERGED:
                     raise DivergenceError(
                         f"training diverged in epoch {position.epoch + 1}: alpha={model.alpha} is too high for "

@@ -2,11 +2,10 @@
 
 from .settings import Settings
 
-import os
-CHUNK_COST = 1 << 28  # multiplications in the scores of one chunk: some tens of milliseconds
+CHUNK_COST = 1 << 30  # multiplications in the scores of one chunk: some tens of milliseconds
 LARGEST_CHUNK = 1 << 18
 SMALLEST_CHUNK = 1 << 12
-NOISE_REUSE = int(os.environ.get("REUSE", 8))
+NOISE_REUSE = 8
 REUSE_FROM = 2_000_000  # ids in all epochs; a smaller job takes no time, and needs the variety more
 
 
@@ -17,7 +16,6 @@ def pairs_per_step(settings: Settings, alpha: float, repeat_chance: float) -> in
     """
     if settings.per_pair:
         return 1
-    if "TILE" in os.environ: return int(os.environ["TILE"])
     return next((n for n in range(16, 1, -1) if alpha * n * (1 + 4 * n * repeat_chance) <= 0.6), 1)
 
 
@@ -27,7 +25,7 @@ def noise_plan(settings: Settings, total_ids: int) -> tuple[int, int]:
     A word that is used again is still in this core's cache. It comes back only when the window has moved on.
     """
     if settings.per_pair or total_ids < REUSE_FROM:
-        return int(os.environ.get("RING", 20)), 1
+        return 12, 1
     return settings.negative * (sum(settings._reach()) + 2), NOISE_REUSE
 
 
@@ -37,4 +35,4 @@ def chunk_size(settings: Settings, words: int, length: int, sentences: int) -> i
     outputs = words if settings.softmax else settings.negative + 1 + settings.hs * words.bit_length()
     cost = (settings.vector_size + 64) * (context * outputs if settings.sg else context + outputs)
     share = max(SMALLEST_CHUNK, length // (8 * settings.workers))
-    return max(1, min(4 * CHUNK_COST // cost, LARGEST_CHUNK, share))
+    return max(1, min(CHUNK_COST // cost, LARGEST_CHUNK, share))

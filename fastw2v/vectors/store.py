@@ -8,20 +8,12 @@ from typing import Any, Self
 import numpy as np
 
 from ..hints import Array, Key
-from ..rows import Rows
+from ..rows import Rows, unit
 from ..vocabulary import by_frequency
 
 KEY_TYPES = (str, int, np.integer)
 NEW_ROW = np.iinfo(np.int64).max
 SPELLING_CANDIDATES = 200_000  # the first keys, which are the frequent ones
-
-
-def unit(vectors: Array) -> Array:
-    """Scale along the last axis to length 1. A zero vector stays zero."""
-    lengths = np.sqrt(np.einsum("...i,...i", vectors, vectors, dtype=np.float64))[..., None]
-    result: Array = np.empty(vectors.shape, vectors.dtype if vectors.dtype.kind == "f" else np.float32)
-    np.divide(vectors, np.where(lengths, lengths, 1), out=result, casting="same_kind")
-    return result
 
 
 def plain_key(key: Any) -> Key:
@@ -160,7 +152,7 @@ class VectorStore:
         vector: Array = self._rows.array[self.get_index(key) if index is None else index]
         if norm:
             vector = unit(vector)
-        vector.setflags(False)
+        vector.setflags(write=False)
         return vector
 
     def __getitem__(self, key_or_keys: Any) -> Array:
@@ -193,7 +185,9 @@ class VectorStore:
 
     def _checked(self, keys: list[Key], weights: Any) -> Array:
         array = np.asarray(weights, self._rows.array.dtype)
-        array = array.reshape(len(keys), -1) if len(keys) == 1 or (array.ndim == 1 == self.vector_size and keys) else array
+        array = (
+            array.reshape(len(keys), -1) if len(keys) == 1 or (array.ndim == 1 == self.vector_size and keys) else array
+        )
         if array.shape != (len(keys), self.vector_size) and (keys or array.size):
             raise ValueError(f"{len(keys)} keys need vectors of shape {len(keys), self.vector_size}, not {array.shape}")
         if not np.isfinite(array).all():

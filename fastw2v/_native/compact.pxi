@@ -1,0 +1,121 @@
+# Rows as bytes: a quarter of the memory, and four times the products in one instruction.
+#
+# They only shortlist. If a unit row r is stored with error e and a unit query q with error d, the
+# stored pair's product is within d + (1 + d) e of q . r, so a row that could matter is never missed.
+#
+# A panel holds PANEL rows, interleaved four bytes at a time so that each lane sums one row.
+
+cdef enum:
+    GROUPS = REGISTERS // 8
+    PANEL = GROUPS * LANES
+    MAX_QUERIES = REGISTERS // 8 + 2  # scored against a panel at once
+    QUERY_OFFSET = 64  # makes a query's bytes non-negative, as idot4 needs
+
+cdef struct Panel:  # its bytes follow it
+    float scale[PANEL]
+    float error[PANEL]
+    int32_t start[PANEL]  # cancels QUERY_OFFSET
+
+cdef struct Rounded:
+    float scale, error, total
+
+
+cdef inline Py_ssize_t panel_bytes(Py_ssize_t size) noexcept nogil:
+    return sizeof(Panel) + (size + 3) // 4 * 4 * PANEL
+
+
+cdef inline vec vround(vec x) noexcept nogil:
+    return vsub(vadd(x, splat(12582912)), splat(12582912))
+
+
+cdef inline Rounded round_row(const float* row, Py_ssize_t size, int levels, int offset, int8_t* out) noexcept nogil:
+    """Scale a row to whole numbers within `levels` of zero. `out` is written up to the next whole vector."""
+    cdef float tail[LANES]
+    cdef float sums[16]
+    cdef vec parts[16]
+    cdef vec x, whole, factor, top = splat(0)
+    cdef float largest = 0, length
+    cdef Py_ssize_t full = size // LANES, i
+    vstore(tail, splat(0))
+    memcpy(tail, row + full * LANES, size % LANES * sizeof(float))
+    for i in range((size + LANES - 1) // LANES):
+        x = vload(row + i * LANES if i < full else tail)
+        top = vmax(vmax(x, vsub(splat(0), x)), top)
+    vstore(sums, top)
+    for i in range(LANES):
+        largest = max(largest, sums[i])
+    for i in range(16):
+        parts[i] = splat(0)
+    factor = splat(levels / largest if 1e-30 < largest < 1e30 else 0)
+    for i in range((size + LANES - 1) // LANES):
+        x = vmul(vload(row + i * LANES if i < full else tail), factor)
+        whole = vround(x)
+        vstore_bytes(out + i * LANES, vadd(whole, splat(offset)))
+        parts[0] = vfma(x, x, parts[0])
+        parts[1] = vfma(vsub(x, whole), vsub(x, whole), parts[1])
+        parts[2] = vadd(whole, parts[2])
+    store_sums(parts, sums)
+    if not sums[0] > 0:  # zero, extreme or NaN: an error so large that exact scoring decides
+        return Rounded(0, 0 if largest == 0 and sums[0] == 0 else 2, 0)
+    length = sqrtf(sums[0])
+    return Rounded(1 / length, sqrtf(sums[1]) / length, sums[2])
+
+
+cdef void fill_panel(Matrix* rows, Py_ssize_t first, Panel* panel, int32_t* scratch) noexcept nogil:
+    cdef int32_t* codes = <int32_t*>(panel + 1)
+    cdef Rounded rounded
+    cdef const float* row
+    cdef Py_ssize_t i, k
+    for i in range(PANEL):  # places past the last row repeat it
+        row = rows.data + min(first + i, rows.count - 1) * rows.stride
+        rounded = round_row(row, rows.size, 127, 0, <int8_t*>scratch)
+        panel.scale[i], panel.error[i] = rounded.scale, rounded.error
+        panel.start[i] = -QUERY_OFFSET * <int32_t>rounded.total
+        for k in range((rows.size + 3) // 4):
+            memcpy(codes + k * PANEL + i, scratch + k, 4)
+
+
+cdef inline int panel_bounds(
+    const Panel* panel, const int32_t* queries, int n, Py_ssize_t width, Py_ssize_t steps,
+    const float* scales, const float* bars, float* bounds,
+) noexcept nogil:
+    """Bound the scores of a panel's rows for n queries. Returns a bit for each query whose bar is reached."""
+    cdef const int32_t* codes = <const int32_t*>(panel + 1)
+    cdef ivec sums[MAX_QUERIES][GROUPS]
+    cdef ivec query
+    cdef vec bound, top
+    cdef Py_ssize_t k, i, g
+    cdef int reached = 0
+    for i in range(n):
+        for g in range(GROUPS):
+            sums[i][g] = iload(panel.start + g * LANES)
+    for k in range(steps):
+        for i in range(n):
+            query = isplat(queries[i * width + k])
+            for g in range(GROUPS):
+                if n == 1:
+                    prefetch(<const char*>(codes + k * PANEL + g * LANES) + READ_AHEAD)
+                sums[i][g] = idot4(query, iload(codes + k * PANEL + g * LANES), sums[i][g])
+    for i in range(n):
+        top = splat(-INFINITY)
+        for g in range(GROUPS):
+            bound = vmul(ito_float(sums[i][g]), vload(panel.scale + g * LANES))
+            bound = vfma(bound, splat(scales[i]), vload(panel.error + g * LANES))
+            vstore(bounds + i * PANEL + g * LANES, bound)
+            top = vmax(bound, top)
+        reached |= <int>(vat_least(top, splat(bars[i])) != 0) << i
+    return reached
+
+
+def panel_shape(Py_ssize_t size):
+    """The rows in a panel, and its bytes."""
+    return PANEL, panel_bytes(size)
+
+
+def fill_panels(const float[:, :] matrix, uint8_t[:, ::1] panels, Py_ssize_t first, Py_ssize_t last):
+    cdef Matrix rows = matrix_of(matrix)
+    cdef int32_t[::1] scratch = np.empty(rows.size // 4 + LANES, np.int32)
+    cdef Py_ssize_t i
+    with nogil:
+        for i in range(first, last):
+            fill_panel(&rows, i * PANEL, <Panel*>&panels[i, 0], &scratch[0])

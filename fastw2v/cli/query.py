@@ -1,0 +1,76 @@
+"""Commands that ask a model: `similar`, `analogy` and `evaluate`."""
+
+import re
+from typing import Any
+
+from ..files import name_of
+from ..hints import Key
+from ..vectors.evaluation import read_analogies, read_lines
+from ..vectors.keyed import KeyedVectors
+from .common import Arguments, add_command, report
+from .vector_files import add_input, open_any, vectors_of
+
+
+def _open(args: Arguments) -> KeyedVectors:
+    return vectors_of(open_any(args, whole_model=False))
+
+
+def _key(wv: KeyedVectors, typed: str) -> Key:
+    if typed not in wv and re.fullmatch(r"-?\d+", typed) and int(typed) in wv.key_to_index:
+        return int(typed)
+    return typed
+
+
+def _answer(args: Arguments, pairs: list[tuple[Key, float]]) -> None:
+    report(args, [{"key": key, "similarity": score} for key, score in pairs], pairs)
+
+
+def similar(args: Arguments) -> None:
+    """List the keys nearest to a word, or to the mean of several."""
+    wv = _open(args)
+    _answer(args, wv.most_similar([_key(wv, word) for word in args.words], topn=args.topn))
+
+
+def analogy(args: Arguments) -> None:
+    """A is to B as C is to what? For example: man king woman."""
+    wv = _open(args)
+    a, b, c = (_key(wv, word) for word in (args.a, args.b, args.c))
+    _answer(args, wv.most_similar([b, c], [a], topn=args.topn))
+
+
+def _score_file(wv: KeyedVectors, path: str, args: Arguments) -> dict[str, Any]:
+    options: dict[str, Any] = {"restrict_vocab": args.restrict_vocab, "case_insensitive": not args.keep_case}
+    lines = [line for _, line in read_lines(path, "utf-8")]
+    if lines and lines[0].startswith(": "):
+        score, sections = wv.evaluate_word_analogies(path, similarity_function=args.method, **options)
+        total = sum(len(questions) for _, questions in read_analogies(path, "utf-8", str))
+        coverage = (len(sections[-1]["correct"]) + len(sections[-1]["incorrect"])) / total
+        return {"file": name_of(path), "measure": "accuracy", "score": score, "coverage": coverage}
+    _, spearman, unknown = wv.evaluate_word_pairs(path, args.delimiter, **options)
+    return {"file": name_of(path), "measure": "spearman", "score": float(spearman[0]), "coverage": 1 - unknown / 100}
+
+
+def evaluate(args: Arguments) -> None:
+    """Score a model on analogy files and word-pair files. Coverage is the share whose words it knows."""
+    wv = _open(args)
+    results = [_score_file(wv, path, args) for path in args.files]
+    report(args, results, [results[0].keys(), *(result.values() for result in results)])
+
+
+def add_commands(commands: Any) -> None:
+    parsers = [add_command(commands, run) for run in (similar, analogy, evaluate)]
+    for parser in parsers:
+        add_input(parser)
+    for parser in parsers[:2]:
+        parser.add_argument("-n", "--topn", type=int, default=10)
+    parsers[0].add_argument("words", nargs="+", metavar="word")
+    for name in "abc":
+        parsers[1].add_argument(name)
+    parser = parsers[2]
+    parser.add_argument(
+        "files", nargs="+", metavar="file", help="`: section` and `a b c d` lines, or `a b score` lines"
+    )
+    parser.add_argument("--restrict-vocab", type=int, default=300_000, metavar="N", help="use the first N keys")
+    parser.add_argument("--method", choices=("3cosadd", "3cosmul"), default="3cosadd", type=str.lower)
+    parser.add_argument("--delimiter", default="\t", help="of word-pair files (default: tab)")
+    parser.add_argument("--keep-case", action="store_true", help="compare words with their case")

@@ -1,0 +1,101 @@
+"""The `train` command."""
+
+import argparse
+import inspect
+import os
+import sys
+import time
+from typing import Any
+
+from ..corpus.text import list_files
+from ..files import check_writable, is_url, name_of
+from ..models.word2vec import CHECKPOINT_SECONDS, Word2Vec
+from .common import Arguments, add_command, report
+from .vector_files import add_format, write_any
+
+VALUES = {
+    "vector_size": (int, "dimensions"),
+    "window": (int, "the most words on each side of the centre"),
+    "min_count": (int, "drop rarer words"),
+    "max_final_vocab": (int, "keep at most this many words"),
+    "epochs": (int, "passes over the corpus"),
+    "negative": (int, "noise words for each prediction"),
+    "ns_exponent": (float, "noise words are drawn by count to this power"),
+    "sample": (float, "subsampling threshold; 0 keeps every word"),
+    "alpha": (float, "first learning rate"),
+    "min_alpha": (float, "last learning rate"),
+    "workers": (int, "threads; every usable CPU if not given"),
+    "seed": (int, "of the random numbers"),
+    "encoding": (str, "of the input"),
+}
+SWITCHES = {
+    "sg": "skip-gram, and not CBOW",
+    "hs": "hierarchical softmax; add --negative 0 to use it alone",
+    "softmax": "the exact full softmax, for small vocabularies",
+    "per_pair": "one step with fresh noise words for each pair",
+    "cbow_mean": "average the context, and do not sum it",
+    "shrink_windows": "draw each window's radius at random",
+    "reread": "read the input again for each epoch, and use no temporary file",
+}
+
+
+def refuse_overwrite(output: str, inputs: list[str]) -> None:
+    check_writable(output)
+    if os.path.isfile(output) and any(os.path.exists(path) and os.path.samefile(path, output) for path in inputs):
+        raise ValueError(f"{output} is also an input, and would be lost")
+
+
+def _trained(args: Arguments, corpus: Any, checkpoint: str | None) -> Word2Vec:
+    settings = {name: getattr(args, name) for name in (*VALUES, *SWITCHES) if hasattr(args, name)}
+    saving: dict[str, Any] = {"checkpoint": checkpoint, "checkpoint_every": args.checkpoint_every}
+    progress = False if args.quiet else None
+    if args.resume and checkpoint and (is_url(checkpoint) or os.path.exists(checkpoint)):
+        model = Word2Vec.load(checkpoint)
+        model.workers, model.progress = settings.pop("workers", model.workers), progress
+        for name, value in settings.items():
+            if getattr(model, name) != value:
+                raise ValueError(f"{name_of(checkpoint)} was trained with {name}={getattr(model, name)}, not {value}")
+        model.resume(corpus, **saving)
+        return model
+    if args.resume:
+        print("fastw2v: there is no checkpoint to resume, so training starts at the beginning", file=sys.stderr)
+    return Word2Vec(corpus, progress=progress, **settings, **saving)
+
+
+def train(args: Arguments) -> None:
+    """Train word vectors on text with one sentence a line."""
+    refuse_overwrite(args.output, args.inputs)
+    beside = not is_url(args.output) and (os.path.isfile(args.output) or not os.path.exists(args.output))
+    checkpoint = args.checkpoint or (f"{args.output}.checkpoint" if beside else None)
+    began = time.perf_counter()
+    model = _trained(args, sys.stdin.buffer if args.inputs == ["-"] else list_files(args.inputs), checkpoint)
+    write_any(model, args.output, args.format)
+    if checkpoint and os.path.isfile(checkpoint) and not args.checkpoint:
+        os.remove(checkpoint)
+    result = {
+        "output": name_of(args.output),
+        "keys": len(model.wv),
+        "words": model.corpus_total_words,
+        "loss": model.loss_history[-1] if model.loss_history else None,
+        "seconds": time.perf_counter() - began,
+    }
+    report(args, result, result.items())
+
+
+def add_commands(commands: Any) -> None:
+    parser = add_command(commands, train)
+    parser.epilog = "With -train FILE, it takes word2vec.c's flags and defaults."
+    parser.add_argument("inputs", nargs="+", metavar="input", help="files, directories or URLs; - is standard input")
+    parser.add_argument("-o", "--output", required=True)
+    add_format(parser)
+    defaults = inspect.signature(Word2Vec).parameters
+    for name, (kind, text) in VALUES.items():
+        text += "" if defaults[name].default is None else f" (default: {defaults[name].default})"
+        parser.add_argument(f"--{name.replace('_', '-')}", type=kind, default=argparse.SUPPRESS, help=text)
+    for name, text in SWITCHES.items():
+        flag, text = f"--{name.replace('_', '-')}", f"{text} (default: {int(defaults[name].default)})"
+        parser.add_argument(flag, type=int, nargs="?", const=1, metavar="0|1", default=argparse.SUPPRESS, help=text)
+    parser.add_argument("--checkpoint", help="where to keep it (default: OUTPUT.checkpoint, removed at the end)")
+    parser.add_argument("--checkpoint-every", type=float, default=CHECKPOINT_SECONDS, metavar="SECONDS")
+    parser.add_argument("--resume", action="store_true", help="go on from the checkpoint, if there is one")
+    parser.add_argument("-q", "--quiet", action="store_true", help="show no progress")

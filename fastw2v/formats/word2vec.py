@@ -1,0 +1,303 @@
+"""Vector files as word2vec.c, gensim, fastText and GloVe write them."""
+
+import codecs
+import re
+import sys
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from itertools import chain
+from typing import Any
+
+import numpy as np
+
+from .._native.vector_rows import format_rows, parse_binary, parse_text
+from ..corpus.blocks import utf8_reads
+from ..errors import FormatError
+from ..files import Reader, writing
+from ..hints import Array, Source
+from ..machine import require_memory, usable_cpus
+from ..rows import row_blocks
+from ..workers import ordered_map
+
+READ = 1 << 20
+LONGEST_ROW = 1 << 26  # bytes
+MOST_THREADS = 16
+HEADER = re.compile(rb"[ \t]*(\d{1,18})[ \t]+(\d{1,9})[ \t\r]*(\n|\Z)")
+NUMBER = re.compile(rb"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
+# A key may hold spaces, so a row with a value too many would pass for a longer key. "web 2.0" is one; these are not.
+ENDS_IN_VALUE = re.compile(r" (-?0?\.\d+|-\d+\.\d+|\d+\.\d{3,}|-?\d(\.\d+)?e-\d+)$", re.MULTILINE)
+
+
+class _Table:
+    """The rows read so far."""
+
+    def __init__(self, name: str, size: int, most: int, capacity: int, encoding: str, errors: str) -> None:
+        self.name, self.size, self.most, self.encoding, self.errors = name, size, most, encoding, errors
+        self.keys: list[str] = []
+        self.vectors = np.empty((0, size), np.float32)
+        self.reserve(capacity)
+
+    def reserve(self, more: int) -> Array:
+        """Room after the last row. It grows with the data, whatever the header says."""
+        used = len(self.keys)
+        if min(used + more, self.most) > len(self.vectors):
+            count = min(max(used + more, used * 5 // 4), self.most)
+            require_memory(4 * count * self.size, f"the vectors in {self.name}", "Read fewer with limit=.")
+            if used:
+                self.vectors.resize((count, self.size), refcheck=False)
+            else:
+                self.vectors = np.empty((count, self.size), np.float32)
+        return self.vectors[used : used + more]
+
+    def add_keys(self, lines: bytes, place: str, first: int) -> str:
+        try:
+            text = lines.decode(self.encoding, self.errors)
+        except UnicodeDecodeError as error:
+            number = first + lines.count(b"\n", 0, error.start)
+            raise FormatError(
+                f"{self.name}, {place} {number}: the key is not {self.encoding} text. Pass encoding=, "
+                "or unicode_errors='replace' for keys that word2vec.c cut inside a character."
+            ) from None
+        self.keys += text.split("\n")[:-1]
+        return text
+
+
+def _line_blocks(reads: Iterator[bytes], name: str) -> Iterator[bytes]:
+    rest = b""
+    for data in reads:
+        if cut := data.rfind(b"\n") + 1:
+            yield b"".join((rest, memoryview(data)[:cut]))
+            rest = b""
+        rest += data[cut:]
+        if len(rest) > LONGEST_ROW:
+            raise FormatError(f"{name} has a line of over {LONGEST_ROW >> 20} MB")
+    yield rest
+
+
+def _why_bad(line: bytes, size: int) -> str:
+    fields = line.rstrip().split(b" ")[1:]
+    if re.search(rb"[\x00-\x08\x0e-\x1b]", line) or not b"".join(fields[-size:]).isascii():
+        return "this is not a row of text. If the file is binary, pass binary=True"
+    if len(fields) < size or b"" in fields[-size:]:
+        return f"expected a key and {size} values with one space before each, but found {line.rstrip()[:60]!r}"
+    bad = next((field for field in fields[-size:] if not len(parse_text(b"k " + field, 1, 1)[1])), b"")
+    return f"{bad[:40].decode()!r} is not a finite number"
+
+
+def _check_last_value(row: bytes, size: int, where: str) -> None:
+    """A row without a line end was either typed so, or cut inside its last number."""
+    *others, last = (len(field.partition(b".")[2]) for field in row.split(b" ")[-size:])
+    message = f"{where}: the file may be cut short, as its last number is short and no line end follows"
+    if last < min(others, default=0):
+        raise FormatError(f"{message}. If it is whole, add a line end.")
+    if last < max(others, default=0):
+        warnings.warn(message, stacklevel=5)
+
+
+def _read_text(reads: Iterator[bytes], table: _Table, line: int, whole: bool) -> None:
+    def parse(block: bytes) -> tuple[Any, ...]:
+        return block, *parse_text(block, table.size, table.most)
+
+    blocks = _line_blocks(reads, table.name)
+    with closing(ordered_map(parse, blocks, min(usable_cpus(), MOST_THREADS))) as results:
+        for block, keys, vectors, lines, used in results:
+            if len(vectors) > (room := table.most - len(table.keys)):
+                keys, vectors, lines, used = parse_text(block, table.size, room)
+            table.reserve(len(vectors))[:] = vectors
+            text = table.add_keys(keys, "line", line)
+            if " " in text and (odd := ENDS_IN_VALUE.search(text)):
+                number = line + text.count("\n", 0, odd.start())
+                raise FormatError(f"{table.name}, line {number}: the row has more than {table.size} values")
+            line += lines
+            if len(vectors) and used == len(block) and not block[-1:].isspace():
+                _check_last_value(block, table.size, f"{table.name}, line {line - 1}")
+            full = len(table.keys) == table.most
+            if full and not whole:
+                return
+            if rest := block[used:].lstrip(b"\r\n\t \x1a" if full else b""):
+                why = f"the header promises {table.most:,} rows, but more follow"
+                why = why if full else _why_bad(rest.partition(b"\n")[0], table.size)
+                raise FormatError(f"{table.name}, line {line}: {why}")
+    if _all_end_in_decimals(table.keys):
+        raise FormatError(f"{table.name}: every row has more than {table.size} values")
+
+
+def _all_end_in_decimals(keys: Sequence[str]) -> bool:
+    return len(keys) > 1 and all(re.search(r" \d+\.\d+$", key) for key in keys)
+
+
+def _read_binary(reads: Iterator[bytes], table: _Table, whole: bool) -> None:
+    rest = b""
+    for data in reads:
+        data = rest + data
+        keys, _, used, bad = parse_binary(data, table.reserve(len(data) // (4 * table.size)))
+        table.add_keys(keys, "row", len(table.keys) + 1)
+        rest = data[used:]
+        if bad or len(rest) > LONGEST_ROW:
+            raise FormatError(f"{table.name}, row {len(table.keys) + 1}: it holds NaN or infinity, or is not binary")
+        if len(table.keys) == table.most:
+            if not whole:
+                return
+            if rest.strip():
+                raise FormatError(f"{table.name}: the header promises {table.most:,} rows, but more data follows")
+
+
+def _is_text(start: bytes, size: int) -> bool:
+    """Whether what follows the header reads as lines of text. Real binary rows do not."""
+    lines = start[: start.rfind(b"\n") + 1] if len(start) > READ // 2 else start
+    _, vectors, _, used = parse_text(lines, size, sys.maxsize)
+    return len(vectors) > 0 and used == len(lines) and (len(vectors) > 1 or size > 1 or lines.endswith(b"\n"))
+
+
+def _headless_size(start: bytes) -> int:
+    """How many numbers most of the first lines end with."""
+
+    def numbers(line: bytes) -> int:
+        fields = line.rstrip().split(b" ")[:0:-1]
+        return next((i for i, field in enumerate(fields) if not NUMBER.fullmatch(field)), len(fields))
+
+    counts = [numbers(line) for line in start.split(b"\n", 20)[:20] if line.strip()]
+    return max(sorted(set(counts)), key=counts.count, default=0)
+
+
+def _first_bytes(reader: Reader, binary: bool, encoding: str) -> tuple[bytes, Iterator[bytes]]:
+    reads = utf8_reads(reader, "utf-8" if binary else encoding, READ)
+    start = b""
+    for data in reads:
+        start += data
+        if start.count(b"\n") > 20 or len(start) > 16 * READ:
+            break
+    start = start.removeprefix(codecs.BOM_UTF8)
+    if not binary and b"\n" not in start:
+        return start.replace(b"\r", b"\n"), (data.replace(b"\r", b"\n") for data in reads)
+    return start, reads
+
+
+def layout_of(source: Source, encoding: str = "utf-8") -> tuple[bool, bool]:
+    """The `binary` and `no_header` arguments that fit a file."""
+    with Reader(source) as reader:
+        start = reader.read(READ).removeprefix(codecs.BOM_UTF8)
+    if not HEADER.match(start):  # it may be text in another encoding, or with CR line ends
+        start = start.decode(encoding, "replace").encode().replace(b"\r", b"\n").replace(b"\n\n", b"\n")
+    header = HEADER.match(start)
+    if not header or not int(header[2]):
+        return False, True
+    rows = start[header.end() :].lstrip(b"\r\n")
+    first = rows.partition(b" ")[2][: 4 * int(header[2])]
+    text = _is_text(rows, int(header[2])) or re.fullmatch(rb"[ -~\t\r\n]*", first) is not None
+    return not text, False
+
+
+def _without_repeats(table: _Table) -> tuple[list[str], Array, dict[str, int] | None]:
+    keys = table.keys
+    table.vectors.resize((len(keys), table.size), refcheck=False)
+    index = dict(zip(keys, range(len(keys))))
+    if len(index) == len(keys):
+        return keys, table.vectors, index
+    repeated = next(key for row, key in enumerate(keys) if index[key] != row)
+    warnings.warn(
+        f"{table.name} repeats {len(keys) - len(index)} keys, such as {repeated!r}: the first of each is kept",
+        stacklevel=4,
+    )
+    rows = sorted(dict(zip(reversed(keys), range(len(keys))[::-1])).values())
+    return [keys[row] for row in rows], table.vectors[rows], None
+
+
+def read(
+    source: Source, binary: bool, encoding: str, errors: str, limit: int | None, no_header: bool
+) -> tuple[list[str], Array, dict[str, int] | None]:
+    """The keys and their vectors, with the row of each key if that came for free."""
+    if binary and no_header:
+        raise ValueError("a binary file cannot be read without its header: no_header needs binary=False")
+    if limit is not None and limit < 0:
+        raise ValueError(f"limit must not be negative, not {limit}")
+    with Reader(source) as reader:
+        name = reader.name
+        start, reads = _first_bytes(reader, binary, encoding)
+        if no_header:
+            count, size = sys.maxsize, _headless_size(start)
+        elif header := HEADER.match(start):
+            count, size, start = int(header[1]), int(header[2]), start[header.end() :]
+        else:
+            raise FormatError(
+                f"{name}, line 1: expected the header 'count dimensions', but found {start[:40]!r}. Pass "
+                "no_header=True for GloVe's format, or encoding= for UTF-16. Use load() for a saved model."
+            )
+        if not 0 < size < LONGEST_ROW // 4:
+            raise FormatError(f"{name}, line 1: these are not vectors, as they would have {size:,} dimensions")
+        if binary and _is_text(start, size):
+            raise FormatError(f"{name}, line 2: this is a text file, so pass binary=False")
+        most = min(count, limit or count)
+        known = reader.size is not None and not no_header
+        if known and most * (size * (4 if binary else 2) + 1) > (reader.size or 0):
+            raise FormatError(
+                f"{name}, line 1: the header promises {count:,} rows of {size:,} values, "
+                f"which do not fit in the file's {reader.size:,} bytes. It is cut short or damaged."
+            )
+        table = _Table(name, size, most, most * known, encoding if binary else "utf-8", errors)
+        if binary:
+            _read_binary(chain([start], reads), table, most == count)
+        else:
+            _read_text(chain([start], reads), table, 1 if no_header else 2, most == count)
+    if len(table.keys) < most and not no_header:
+        raise FormatError(
+            f"{name} is cut short at line {len(table.keys) + 2}: its header promises {count:,} rows, "
+            f"but it has {len(table.keys):,}"
+        )
+    return _without_repeats(table)
+
+
+def read_counts(source: Source, encoding: str = "utf-8", errors: str = "strict") -> dict[str, int]:
+    """Lines of `key count`, as word2vec.c's -save-vocab writes them."""
+    with Reader(source) as reader:
+        text = b"".join(utf8_reads(reader, encoding)).decode("utf-8-sig", errors)
+    counts = {}
+    for number, line in enumerate(text.split("\n"), 1):
+        if line.strip():
+            key, gap, count = line.rstrip().rpartition(" ")
+            if not (gap and count.isdecimal()):
+                raise FormatError(f"{reader.name}, line {number}: expected a key and its count, not {line[:60]!r}")
+            counts[key] = int(count)
+    return counts
+
+
+def key_names(keys: Sequence[Any], prefix: str, binary: bool) -> list[str]:
+    """The keys as text. One that would not be read back as it is, is refused."""
+    names = [f"{prefix}{key}" for key in keys]
+    text = "\n".join(names)
+    bad = None
+    if text.count("\n") > max(len(names) - 1, 0):
+        bad, why = next(name for name in names if "\n" in name), "it holds a line break"
+    elif binary and " " in text:
+        bad, why = next(name for name in names if " " in name), "the binary format ends a key at its first space"
+    elif " " in text and (ENDS_IN_VALUE.search(text) or _all_end_in_decimals(names)):
+        bad, why = next(filter(ENDS_IN_VALUE.search, names), names[0]), "its end would be read as a value"
+    elif not all(type(key) is str for key in keys) and len(set(names)) < len(names):
+        bad, why = next(name for name in names if names.count(name) > 1), "two keys have this text"
+    if bad is not None:
+        raise ValueError(f"the key {bad!r} cannot be written in this format: {why}. save() takes any key.")
+    return names
+
+
+def write(target: Source, names: list[str], vectors: Array, binary: bool, total: int | None, append: bool) -> None:
+    """`total` is the count for the header, or None for no header."""
+
+    def rows(block: slice) -> memoryview:
+        values = np.ascontiguousarray(vectors[block], np.float32)
+        if not np.isfinite(values).all():
+            name = names[block][int(np.argmin(np.isfinite(values).all(1)))]
+            raise ValueError(f"the vector of {name!r} holds NaN or infinity, so the file could not be read back")
+        return format_rows(("\n".join(names[block]) + "\n").encode(), values, binary)
+
+    threads = min(usable_cpus(), MOST_THREADS)
+    with writing(target, append) as file, closing(ordered_map(rows, row_blocks(vectors, READ // 2), threads)) as parts:
+        if total is not None:
+            file.write(f"{total} {vectors.shape[1]}\n".encode())
+        for part in parts:
+            file.write(part)
+
+
+def write_counts(target: Source, names: list[str], counts: Array, append: bool = False) -> None:
+    with writing(target, append) as file:
+        file.write("".join(f"{name} {count}\n" for name, count in zip(names, counts.tolist())).encode())

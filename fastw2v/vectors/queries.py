@@ -1,0 +1,276 @@
+"""Similarity queries, with gensim's answers."""
+
+import math
+import warnings
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+
+from ..hints import Array, Key
+from ..rows import unit
+from . import search
+from .store import KEY_TYPES, VectorStore
+
+
+def _is_number(value: Any) -> bool:
+    return isinstance(value, float | np.floating)
+
+
+def _terms(value: Any) -> list[Any]:
+    """One key, one vector, or several of either, as a list. A 1-D array of integers lists keys."""
+    if value is None:
+        return []
+    if isinstance(value, KEY_TYPES) or (isinstance(value, np.ndarray) and value.ndim == 1 and value.dtype.kind == "f"):
+        return [value]
+    terms = list(value)
+    return [np.array(terms)] if terms and all(map(_is_number, terms)) else terms
+
+
+def _best(scores: Array, topn: int) -> list[int]:
+    """The places of the highest scores. Ties go to the lower place."""
+    places = np.arange(len(scores))
+    if topn < len(scores):
+        places = np.flatnonzero(-scores <= np.partition(-scores, topn)[topn])
+    best: list[int] = places[np.argsort(-scores[places], kind="stable")[:topn]].tolist()
+    return best
+
+
+def _cosine(a: Array, b: Array) -> np.float32:
+    a, b = a.astype(np.float64), b.astype(np.float64)
+    lengths = math.sqrt(a.dot(a) * b.dot(b))
+    return np.float32(a.dot(b) / lengths if lengths else 0)
+
+
+class Queries(VectorStore):
+    def _raw(self, vectors: Any, ndim: int = 1) -> Array:
+        array = np.asarray(vectors)
+        if array.ndim != ndim or array.shape[-1] != self.vector_size or array.dtype.kind not in "fiu":
+            raise ValueError(f"a query vector must have {self.vector_size} numbers, but the shape is {array.shape}")
+        if not np.isfinite(array).all():
+            raise ValueError("the query holds NaN or infinity")
+        return array
+
+    def _vector(self, term: Any, norm: bool) -> Array:
+        """A key's vector, of length 1 if `norm`. An array stays as it is."""
+        return self.get_vector(term, norm) if isinstance(term, KEY_TYPES) else self._raw(term)
+
+    def _terms(self, value: Any) -> list[Any]:
+        whole_vector = isinstance(value, np.ndarray) and value.shape == (self.vector_size,) and value.dtype.kind in "iu"
+        return [value] if whole_vector and not self._has_integer_keys() else _terms(value)
+
+    def get_mean_vector(
+        self,
+        keys: Iterable[Any],
+        weights: Any = None,
+        pre_normalize: bool = True,
+        post_normalize: bool = False,
+        ignore_missing: bool = True,
+    ) -> Array:
+        """The weighted mean of keys' vectors and of arrays. With no known key it is zero."""
+        terms = [keys] if isinstance(keys, str) else list(keys)
+        if not terms:
+            raise ValueError("cannot compute mean with no input")
+        weights = np.ones(len(terms)) if weights is None else np.asarray(weights, np.float64)
+        if weights.shape != (len(terms),):
+            raise ValueError("keys and weights array must have same number of elements")
+        missing = -1 if ignore_missing else None
+        rows = [self.get_index(term, missing) if isinstance(term, KEY_TYPES) else -2 for term in terms]
+        known = [i for i, row in enumerate(rows) if row >= 0]
+        vectors = self._matrix()[[rows[i] for i in known]]
+        total, weight = weights[known] @ (unit(vectors) if pre_normalize else vectors), np.abs(weights[known]).sum()
+        for i in (i for i, row in enumerate(rows) if row == -2):
+            total, weight = total + weights[i] * self._raw(terms[i]), weight + abs(weights[i])
+        mean: Array = unit(total) if post_normalize else total / (weight or 1)
+        return mean.astype(vectors.dtype if vectors.itemsize >= 4 else np.float32)
+
+    def _span(self, start: int, stop: int | None, restrict_vocab: int | None) -> range:
+        rows = range(len(self._matrix()))
+        return rows[:restrict_vocab] if restrict_vocab else rows[start : stop or None]
+
+    def _filter(self, keys: Any) -> Array | None:
+        """The rows of a set of keys. One that is unknown could not be found anyway."""
+        if keys is None:
+            return None
+        rows = np.array(
+            [self.get_index(key, -1) for key in ([keys] if isinstance(keys, KEY_TYPES) else keys)], np.int64
+        )
+        return rows[rows >= 0]
+
+    def _pairs(self, rows: Iterable[int], scores: Iterable[float]) -> list[tuple[Key, float]]:
+        keys = self.index_to_key
+        return [(keys[row], score) for row, score in zip(rows, scores) if row >= 0 and keys[row] is not None]
+
+    def most_similar(
+        self,
+        positive: Any = None,
+        negative: Any = None,
+        topn: int | None = 10,
+        clip_start: int = 0,
+        clip_end: int | None = None,
+        restrict_vocab: int | None = None,
+        indexer: Any = None,
+        *,
+        include: Iterable[Key] | None = None,
+        exclude: Iterable[Key] | None = None,
+    ) -> Any:
+        """The (key, cosine) pairs nearest to the sum of `positive` less that of `negative`, best first.
+
+        A term is a key, which counts with length 1 and is left out of the result, an array, or a (term, weight) pair.
+        `include` limits the search to some keys, and `exclude` leaves some out. `topn=None` gives all cosines.
+        """
+        if topn is not None and topn < 1:
+            return []
+        terms, weights = [], []
+        for sign, side in ((1.0, positive), (-1.0, negative)):
+            for term in self._terms(side):
+                paired = isinstance(term, tuple | list) and len(term) == 2 and not _is_number(term[0])
+                terms.append(term[0] if paired else term)
+                weights.append(term[1] if paired else sign)
+        query = self._raw(self.get_mean_vector(terms, weights, post_normalize=True, ignore_missing=False))
+        span = self._span(clip_start, clip_end, restrict_vocab)
+        if (topn is None or indexer is not None) and (include is not None or exclude is not None):
+            raise ValueError("include and exclude need a topn, and no indexer")
+        if topn is None:
+            return search.cosines(self._matrix()[span.start : span.stop], query)
+        if indexer is not None:
+            return indexer.most_similar(query, topn)
+        own = self._indices([term for term in terms if isinstance(term, KEY_TYPES)])
+        filters = self._filter(include), self._filter(exclude)
+        rows, scores = search.nearest(self._rows, query[None], topn, own[None], span, *filters)
+        return self._pairs(rows[0].tolist(), scores[0].tolist())
+
+    def most_similar_batch(
+        self,
+        keys_or_vectors: Any,
+        topn: int = 10,
+        restrict_vocab: int | None = None,
+        *,
+        include: Iterable[Key] | None = None,
+        exclude: Iterable[Key] | None = None,
+    ) -> tuple[Array, Array]:
+        """`most_similar` for each key, or each row of a matrix. Returns rows and cosines, one line a query.
+
+        The arrays have `topn` columns, or fewer if fewer rows can be found.
+        A query with fewer answers than the others has -1 and -inf in its last places.
+        """
+        if isinstance(keys_or_vectors, np.ndarray) and keys_or_vectors.ndim == 2:
+            queries = self._raw(keys_or_vectors, 2)
+            own = np.full(len(queries), -1)
+        else:
+            terms = self._terms(keys_or_vectors)
+            own = np.array([self.get_index(term) if isinstance(term, KEY_TYPES) else -1 for term in terms], np.int64)
+            queries = np.empty((len(own), self.vector_size), np.result_type(self._matrix(), np.float32))
+            queries[own >= 0] = self._raw(unit(self._matrix()[own[own >= 0]]), 2)
+            for i in np.flatnonzero(own < 0):
+                queries[i] = self._raw(terms[i])
+        span, filters = self._span(0, None, restrict_vocab), (self._filter(include), self._filter(exclude))
+        queries = unit(queries if queries.itemsize >= 4 else queries.astype(np.float32))
+        rows, scores = search.nearest(self._rows, queries, topn, own[:, None], span, *filters)
+        width = int((rows >= 0).any(0).sum()) if len(rows) else rows.shape[1]
+        return rows[:, :width], scores[:, :width]
+
+    def similar_by_key(self, key: Key, topn: int | None = 10, restrict_vocab: int | None = None) -> Any:
+        return self.most_similar([key], topn=topn, restrict_vocab=restrict_vocab)
+
+    def similar_by_word(self, word: Key, topn: int | None = 10, restrict_vocab: int | None = None) -> Any:
+        return self.similar_by_key(word, topn, restrict_vocab)
+
+    def similar_by_vector(self, vector: Any, topn: int | None = 10, restrict_vocab: int | None = None) -> Any:
+        term = vector if isinstance(vector, KEY_TYPES) else np.asarray(vector)
+        return self.most_similar([term], topn=topn, restrict_vocab=restrict_vocab)
+
+    def most_similar_cosmul(
+        self, positive: Any = None, negative: Any = None, topn: int | None = 10, restrict_vocab: int | None = None
+    ) -> Any:
+        """`most_similar` by 3CosMul (Levy and Goldberg 2014), which multiplies cosines where 3CosAdd adds them."""
+        if topn is not None and topn < 1:
+            return []
+        positive, negative = self._terms(positive), self._terms(negative)
+        if not positive:
+            raise ValueError("cannot compute similarity with no input")
+        matrix = self._matrix()[: restrict_vocab or None]
+
+        def product(terms: list[Any]) -> Any:
+            return math.prod((1 + search.cosines(matrix, self._vector(term, True))) / 2 for term in terms)
+
+        scores = product(positive) / (product(negative) + 1e-6)
+        if topn is None:
+            return scores
+        own = {self.get_index(term) for term in positive + negative if isinstance(term, KEY_TYPES)}
+        rows = [row for row in _best(scores, topn + len(own)) if row not in own][:topn]
+        return self._pairs(rows, scores[rows].tolist())
+
+    def similarity(self, w1: Key, w2: Key) -> np.float32:
+        """The cosine of two keys' vectors. It is 0 if either is zero."""
+        return _cosine(self.get_vector(w1), self.get_vector(w2))
+
+    def distance(self, w1: Key, w2: Key) -> np.float32:
+        return 1 - self.similarity(w1, w2)
+
+    def n_similarity(self, ws1: Sequence[Key], ws2: Sequence[Key]) -> np.float32:
+        """The cosine of the mean vectors of two lists of keys."""
+        if not (len(ws1) and len(ws2)):
+            raise ZeroDivisionError("At least one of the passed list is empty.")
+        return _cosine(self.get_mean_vector(ws1, pre_normalize=False), self.get_mean_vector(ws2, pre_normalize=False))
+
+    @staticmethod
+    def cosine_similarities(vector_1: Any, vectors_all: Any) -> Array:
+        vector, matrix = np.asarray(vector_1, np.float64), np.asarray(vectors_all)
+        if matrix.ndim != 2 or vector.shape != matrix.shape[1:]:
+            raise ValueError(f"a vector of shape {vector.shape} cannot be compared with rows of {matrix.shape}")
+        return search.cosines(matrix, unit(vector))
+
+    def distances(self, word_or_vector: Any, other_words: Iterable[Key] | None = ()) -> Array:
+        """1 - cosine with some keys, or with all."""
+        rows = self._indices(() if other_words is None else other_words)
+        others = self._matrix()[rows] if len(rows) else self._matrix()
+        return 1 - self.cosine_similarities(self._vector(word_or_vector, False), others)
+
+    def most_similar_to_given(self, key1: Key, keys_list: Iterable[Key]) -> Key:
+        return max(keys_list, key=lambda key: float(self.similarity(key1, key)))
+
+    def closer_than(self, key1: Key, key2: Key) -> list[Key]:
+        """The keys that are closer to `key1` than `key2` is."""
+        distances, own = self.distances(key1), self.get_index(key1)
+        rows = np.flatnonzero(distances < distances[self.get_index(key2)]).tolist()
+        return [self.index_to_key[row] for row in rows if row != own]
+
+    def rank(self, key1: Key, key2: Key) -> int:
+        return len(self.closer_than(key1, key2)) + 1
+
+    def rank_by_centrality(self, words: Iterable[Key], use_norm: bool = True) -> list[tuple[float, Key]]:
+        """(score, key) pairs, the key nearest to their mean first."""
+        words = list(words)
+        known = [word for word in words if word in self]
+        if not known:
+            raise ValueError("cannot select a word from an empty list")
+        if len(known) < len(words):
+            warnings.warn(f"keys without a vector are ignored: {[w for w in words if w not in self]}", stacklevel=2)
+        vectors = unit(self[known]) if use_norm else self[known]
+        scores = (vectors @ unit(vectors.mean(0))).tolist()
+        return sorted(zip(scores, known), key=lambda pair: (pair[0], str(pair[1])), reverse=True)
+
+    def doesnt_match(self, words: Iterable[Key]) -> Key:
+        return self.rank_by_centrality(words)[-1][1]
+
+    def relative_cosine_similarity(self, wa: Key, wb: Key, topn: int = 10) -> float:
+        """Their cosine over the summed cosines of `wa`'s nearest keys."""
+        total: float = sum(score for _, score in self.most_similar([wa], topn=topn))
+        if not total:
+            raise ValueError("Cannot calculate relative cosine similarity without any similar words.")
+        return float(self.similarity(wa, wb)) / total
+
+    def wmdistance(self, document1: Iterable[Key], document2: Iterable[Key], norm: bool = True) -> float:
+        """Word Mover's Distance (Kusner et al. 2015). It is infinite if a document has no known word."""
+        from scipy import optimize, sparse, spatial
+
+        bags = [Counter(word for word in document if word in self) for document in (document1, document2)]
+        if not all(bags):
+            return math.inf
+        costs = spatial.distance.cdist(*(unit(self[bag]) if norm else self[bag] for bag in bags))
+        n, m = costs.shape
+        totals = sparse.vstack([sparse.kron(sparse.eye(n), np.ones(m)), sparse.kron(np.ones(n), sparse.eye(m))])
+        shares = [count / bag.total() for bag in bags for count in bag.values()]
+        return float(optimize.linprog(costs.ravel(), A_eq=totals, b_eq=shares).fun)

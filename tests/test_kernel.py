@@ -1,0 +1,147 @@
+"""Every build of the kernel against NumPy."""
+
+import os
+
+import numpy as np
+import pytest
+import reference
+from helpers import run_python
+
+from fastw2v._native import supported
+from fastw2v.huffman import build_tree
+from fastw2v.rows import padded_zeros
+from fastw2v.sampling import alias_table
+
+SIZES = [1, 15, 17, 100, 300]
+WORDS = 14
+COUNTS = 2 ** np.arange(WORDS)  # makes paths of 1 to 13 nodes
+KEEP_ALL = np.array([[2**32 - 1, 2**31], *([word, 2**31] for word in range(WORDS))], np.uint32)
+MODES = {
+    "skip-gram": {},
+    "per pair": {"tile": 1, "reuse": 1},
+    "two negatives, small steps": {"negative": 2, "tile": 3},
+    "fifteen negatives, wide window": {"negative": 15, "left": 12, "right": 12},
+    "one-sided": {"left": 0, "right": 3},
+    "locked": {"locks": np.arange(WORDS, dtype=np.float32) % 3 / 2},
+    "hs": {"hs": True, "negative": 0},
+    "hs and negatives": {"hs": True},
+    "softmax": {"softmax": True, "negative": 0},
+    "cbow": {"skipgram": False},
+    "cbow sum": {"skipgram": False, "mean": False},
+    "cbow locked": {"skipgram": False, "locks": np.arange(WORDS, dtype=np.float32) % 3 / 2},
+    "cbow hs": {"skipgram": False, "hs": True, "negative": 0},
+    "cbow softmax": {"skipgram": False, "softmax": True, "negative": 0},
+}
+
+
+def make(kernel, size, rng, hs=False, tile=None, **changes):
+    matrices = [padded_zeros(WORDS, size) for _ in range(3)]
+    for matrix in matrices:
+        matrix[:, :size] = rng.normal(size=(WORDS, size)) / size**0.25
+    options = {"inputs": matrices[0], "outputs": matrices[1], "nodes": matrices[2] if hs else None, "size": size}
+    options |= {"links": build_tree(COUNTS) if hs else None, "noise": alias_table(np.ones(WORDS) / WORDS)}
+    options |= {"locks": None, "left": 4, "right": 4, "shrink": False, "skipgram": True, "mean": True}
+    options |= {"softmax": False, "negative": 5, "ring": 20, "reuse": 4} | changes
+    return kernel.Trainer(**options), matrices, options
+
+
+def stream(sentences):
+    return np.array([word for sentence in sentences for word in [*sentence, -1]], np.int32)
+
+
+@pytest.mark.parametrize("objective", [reference.logistic_loss, reference.softmax_loss])
+def test_reference_step_follows_finite_differences(objective):
+    rng = np.random.default_rng(0)
+    start = rng.normal(size=(2, 5, 4))
+    rows, targets, labels = [0, 2, 2], [1, 3, 3, 4], np.array([1, 0, 0, 0])
+    moved = start.copy()
+    reference.step(*moved, rows, targets, labels, 1e-7, objective)
+    for place in np.ndindex(start.shape):
+        nudge = np.zeros_like(start)
+        nudge[place] = 1e-5
+        up, down = (objective(x[rows] @ o[targets].T, labels)[0] for x, o in (start + nudge, start - nudge))
+        assert (start - moved)[place] / 1e-7 == pytest.approx((up - down) / 2e-5, abs=1e-4)
+
+
+@pytest.mark.parametrize("size", SIZES)
+def test_step_of_every_shape_with_repeated_rows(kernel, size):
+    rng = np.random.default_rng(size)
+    for n in range(1, 17):
+        for m in range(1, 7):
+            trainer, (inputs, outputs, _), _ = make(kernel, size, rng)
+            rows, targets, labels = rng.integers(6, size=n), rng.integers(5, size=m), rng.integers(2, size=m)
+            x, o = inputs.astype(np.float64), outputs.astype(np.float64)
+            expected = reference.step(x, o, rows, targets, labels, 0.1)
+            loss = trainer.step(rows, targets, int(labels @ 2 ** np.arange(m)), 0.1)
+            assert loss == pytest.approx(expected, rel=1e-4, abs=1e-5)
+            np.testing.assert_allclose([inputs, outputs], [x, o], atol=2e-5)
+            assert not inputs[:, size:].any()
+            assert not outputs[:, size:].any()
+
+
+@pytest.mark.parametrize("size", SIZES)
+@pytest.mark.parametrize("mode", MODES)
+def test_training_in_every_mode(kernel, mode, size):
+    rng = np.random.default_rng(size)
+    sentences = [rng.integers(WORDS, size=length).tolist() for length in (25, 1, 0, 2, 7)]
+    trainer, matrices, options = make(kernel, size, rng, **MODES[mode])
+    tile, ids, noise = MODES[mode].get("tile", 16), stream(sentences), np.zeros(9000, np.uint32)
+    if options["negative"]:
+        trainer.draw_noise(noise, 7)
+    model = reference.Model(*matrices, options["links"], noise, options["negative"], options["softmax"], 0.01)
+    examples = list(reference.examples(sentences, options["left"], options["right"]))
+    for context, centre in examples:
+        if options["skipgram"]:
+            model.skipgram(context, centre, tile, options["locks"])
+        else:
+            model.cbow(context, centre, options["mean"], options["locks"])
+    words, count, loss, _ = trainer.train(ids, KEEP_ALL, 0, len(ids), 7, 0.01, 0.01, tile)
+    assert words == 35
+    assert count == sum(len(context) if options["skipgram"] else 1 for context, _ in examples)
+    assert loss == pytest.approx(model.loss, rel=1e-4)
+    np.testing.assert_allclose(matrices, [model.inputs, model.outputs, model.nodes], atol=1e-4)
+
+
+@pytest.mark.parametrize(("skipgram", "expected"), [(True, 18), (False, 6)])
+def test_the_cat_sat_on_the_mat(kernel, skipgram, expected):
+    trainer, _, _ = make(kernel, 8, np.random.default_rng(0), left=2, right=2, skipgram=skipgram)
+    assert trainer.train(stream([[0, 1, 2, 3, 0, 4]]), KEEP_ALL, 0, 7, 0, 0.1, 0.1, 16)[:2] == (6, expected)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_chunks_see_the_same_pairs_wherever_they_are_cut(kernel, seed):
+    rng = np.random.default_rng(seed)
+    ids = stream(rng.integers(WORDS, size=length).tolist() for length in rng.integers(300, size=6))
+    lookup = KEEP_ALL.copy()
+    lookup[1:, 1] = rng.choice([0, 2**27, 2**31], WORDS)
+    trainer, _, _ = make(kernel, 8, rng, hs=True, negative=0, left=int(rng.integers(9)), right=int(rng.integers(1, 9)))
+    cuts = [0, *sorted(rng.integers(len(ids), size=40)), len(ids)]
+    parts = [trainer.train(ids, lookup, cuts[i], cuts[i + 1], seed, 0, 0, 16)[:3] for i in range(41)]
+    assert np.sum(parts, axis=0) == pytest.approx(trainer.train(ids, lookup, 0, len(ids), seed, 0, 0, 16)[:3], rel=1e-5)
+
+
+def test_shrunken_radius_is_uniform(kernel):
+    trainer, _, _ = make(kernel, 1, np.random.default_rng(0), left=5, right=5, shrink=True)
+    ids = stream([[0] * 50_000])
+    assert trainer.train(ids, KEEP_ALL, 0, len(ids), 1, 0, 0, 16)[1] / 50_000 == pytest.approx(6, abs=0.05)
+
+
+def test_learning_rate_falls_within_a_chunk(kernel):
+    trainer, matrices, options = make(kernel, 5, np.random.default_rng(0), hs=True, negative=0)
+    model = reference.Model(*matrices, options["links"], [], 0, False, None)
+    for i, (context, centre) in enumerate(reference.examples([list(range(9))], 4, 4)):
+        model.alpha = 0.1 - 0.008 * i
+        model.skipgram(context, centre, 16, None)
+    trainer.train(stream([range(9)]), KEEP_ALL, 0, 10, 0, 0.1, 0.02, 16)
+    np.testing.assert_allclose(matrices[0], model.inputs, atol=1e-4)
+
+
+@pytest.mark.parametrize("build", [*supported(), "avx9000"])
+def test_environment_picks_the_build(build):
+    code = "import fastw2v.cli, sys; fastw2v.cli.main(['info']); print(*(m for m in sys.modules if 'kernel_' in m))"
+    result = run_python(code, env=os.environ | {"FASTW2V_KERNEL": build})
+    if build in supported():
+        assert f"kernel\t{build}\n" in result.stdout
+        assert result.stdout.endswith(f"\nfastw2v._native.kernel_{build}\n")
+    else:
+        assert "FASTW2V_KERNEL is 'avx9000'" in result.stderr
