@@ -35,11 +35,11 @@ def row_blocks(array: Array, size: int = 1 << 22) -> list[slice]:
     return [slice(start, min(start + step, len(array))) for start in range(0, len(array), step)]
 
 
-def unit(vectors: Array) -> Array:
+def unit(vectors: Array, dtype: Any = None) -> Array:
     """Scale along the last axis to length 1. A zero vector stays zero."""
     lengths = np.sqrt(np.einsum("...i,...i", vectors, vectors, dtype=np.float64))[..., None]
-    result: Array = np.empty(vectors.shape, vectors.dtype if vectors.dtype.kind == "f" else np.float32)
-    np.divide(vectors, np.where(lengths, lengths, 1), out=result, casting="same_kind")
+    result: Array = np.empty(vectors.shape, dtype or (vectors.dtype if vectors.dtype.kind == "f" else np.float32))
+    np.divide(vectors, lengths + (lengths == 0), out=result, casting="same_kind")
     return result
 
 

@@ -10,7 +10,7 @@ from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
 from libc.string cimport memcpy
 
 from .bits cimport trailing_zeros
-from .lexicon cimport END, SIGNED, UNSIGNED, Lexicon, Table, intern_key
+from .lexicon cimport END, SIGNED, UNSIGNED, Lexicon, Queue, Table, enqueue, flush, intern_key
 
 cdef extern from "Python.h":
     bint PyUnicode_IS_COMPACT_ASCII(object)
@@ -70,13 +70,19 @@ def encode_text(const uint8_t[::1] text):
     """Split UTF-8 on white space, with END for each LF, CRLF or CR. The bytes are not validated."""
     cdef Py_ssize_t size = text.shape[0], base = 0, start = 0, stop, count = 0
     cdef Lexicon lexicon = Lexicon(size // 48)
-    result = np.empty(size + 1, np.int32)
+    result = np.empty(size // 4 + 2 * 64, np.int32)
     cdef int32_t[::1] ids = result
     cdef const uint8_t* data = &text[0] if size else NULL
     cdef uint64_t found
     cdef int gap
+    cdef Queue queue
+    queue.size = 0
     with nogil:
         while base <= size:
+            if count + 2 * 64 > ids.shape[0]:  # very short words; room for the worst case would cost page faults
+                flush(&lexicon.table, &queue)
+                with gil:
+                    ids = result = np.concatenate([result, np.empty_like(result)])
             found = suspects(data + base) if base + 64 <= size else <uint64_t>-1 >> (63 - (size - base))
             while found:
                 stop = base + trailing_zeros(found)
@@ -89,8 +95,9 @@ def encode_text(const uint8_t[::1] text):
                     start += 3
                 if stop > start:
                     if start + 8 <= size:
-                        ids[count] = intern_key(&lexicon.table, data + start, stop - start)
+                        enqueue(&lexicon.table, &queue, data + start, stop - start, &ids[count])
                     else:
+                        flush(&lexicon.table, &queue)
                         ids[count] = intern_near_end(&lexicon.table, data + start, stop - start)
                     count += 1
                 start = stop + gap
@@ -99,6 +106,7 @@ def encode_text(const uint8_t[::1] text):
                         ids[count] = END
                         count += 1
             base += 64
+        flush(&lexicon.table, &queue)
     return lexicon, result[:count]
 
 

@@ -9,10 +9,6 @@ from libc.stdlib cimport free, malloc
 from libc.string cimport memset
 
 from .buffer cimport reserve
-from .simd cimport prefetch
-
-cdef enum:
-    AHEAD = 8  # keys whose slots are fetched before they are needed
 
 # Ids do not depend on it. It keeps a crafted corpus from piling keys into one slot.
 cdef uint64_t SALT = int.from_bytes(os.urandom(8), "little")
@@ -110,20 +106,18 @@ cdef class Lexicon:
         """This lexicon's id for each of the other's keys. Unknown keys are added, or get -1."""
         result = np.empty(other.table.size, np.int32)
         cdef int32_t[::1] ids = result
-        cdef uint64_t hashes[AHEAD]
         cdef const uint8_t* key
         cdef Py_ssize_t i, length
-        cdef Slot* slot
+        cdef Queue queue
+        queue.size = 0
         with nogil:
-            for i in range(other.table.size + AHEAD):
-                if i >= AHEAD:
-                    key = key_of(&other.table, i - AHEAD, &length)
-                    slot = probe(&self.table, key, length, hashes[i % AHEAD])
-                    ids[i - AHEAD] = insert(&self.table, slot, key, length) if slot.id < 0 and add else slot.id
-                if i < other.table.size:
-                    key = key_of(&other.table, i, &length)
-                    hashes[i % AHEAD] = hash_of(&self.table, key, length)
-                    prefetch(self.table.slots + (hashes[i % AHEAD] & self.table.mask))
+            for i in range(other.table.size):
+                key = key_of(&other.table, i, &length)
+                if add:
+                    enqueue(&self.table, &queue, key, length, &ids[i])
+                else:
+                    ids[i] = probe(&self.table, key, length, hash_of(&self.table, key, length)).id
+            flush(&self.table, &queue)
         return result
 
     def absorb(self, Lexicon other, int32_t[::1] ids):

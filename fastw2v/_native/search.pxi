@@ -33,24 +33,30 @@ cdef class Search:
     cdef Py_ssize_t count, topn
     cdef Hit* heaps
     # The queries as bytes, and what a panel's bound must reach for each.
-    cdef int32_t[:, ::1] codes
-    cdef float[::1] scales, errors, bars
+    cdef Py_ssize_t width
+    cdef int32_t* codes
+    cdef float* scales
+    cdef float* errors
+    cdef float* bars
 
     def __init__(self, const float[:, ::1] queries, Py_ssize_t topn, const int64_t[:, ::1] skipped, banned):
         cdef Py_ssize_t q, size = queries.shape[1]
         cdef Rounded rounded
         self.queries, self.skipped, self.banned = queries, skipped, banned
         self.count, self.topn = queries.shape[0], topn
-        self.heaps = <Hit*>malloc(self.count * topn * sizeof(Hit))
+        self.width = size // 4 + LANES
+        self.heaps = <Hit*>malloc(self.count * (topn * sizeof(Hit) + 4 * (self.width + 3)))
         if not self.heaps:
             raise MemoryError
-        self.codes = np.empty((self.count, size // 4 + LANES), np.int32)
-        self.scales, self.errors, self.bars = np.full((3, self.count), -np.inf, np.float32)
+        self.codes = <int32_t*>(self.heaps + self.count * topn)
+        self.scales = <float*>(self.codes + self.count * self.width)
+        self.errors, self.bars = self.scales + self.count, self.scales + 2 * self.count
         with nogil:
             for q in range(self.count * topn):
                 self.heaps[q] = Hit(-1, -INFINITY)
             for q in range(self.count):
-                rounded = round_row(&queries[q, 0], size, 63, QUERY_OFFSET, <int8_t*>&self.codes[q, 0])
+                rounded = round_row(&queries[q, 0], size, 63, QUERY_OFFSET, <int8_t*>(self.codes + q * self.width))
+                self.bars[q] = -INFINITY
                 self.errors[q] = rounded.error + 1e-4 + 1e-7 * size  # with room for float32's rounding
                 self.scales[q] = rounded.scale / (1 + self.errors[q])
 
@@ -108,12 +114,12 @@ cdef class Search:
 
     cdef void visit(self, const Panel* panel, Matrix* rows, Py_ssize_t start, int64_t first) noexcept nogil:
         cdef float bounds[MAX_QUERIES * PANEL]
-        cdef Py_ssize_t q = 0, width = self.codes.shape[1], steps = (rows.size + 3) // 4, i
+        cdef Py_ssize_t q = 0, width = self.width, steps = (rows.size + 3) // 4, i
         cdef const int32_t* codes
         cdef int n, reached
         while q < self.count:
             n = MAX_QUERIES if q + MAX_QUERIES <= self.count else 1
-            codes = &self.codes[q, 0]
+            codes = self.codes + q * width
             if n == 1:
                 reached = panel_bounds(panel, codes, 1, width, steps, &self.scales[q], &self.bars[q], bounds)
             else:

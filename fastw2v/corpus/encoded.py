@@ -1,7 +1,7 @@
 """A corpus as ids: in memory while it is small, then in a temporary file."""
 
-import io
 import mmap
+import os
 import tempfile
 import weakref
 from collections.abc import Iterable
@@ -25,43 +25,54 @@ class EncodedCorpus:
     def __init__(self, pieces: Iterable[Piece]) -> None:
         self.lexicon = Lexicon()
         self.length = 0
-        self._file: IO[bytes] = io.BytesIO()
+        self._memory = np.empty(0, np.int32)
+        self._file: IO[bytes] | None = None
         self._digest = xxh3_64()
-        self._closer: weakref.finalize[[], EncodedCorpus] | None = None
         try:
             for lexicon, ids in pieces:
                 self.lexicon.absorb(lexicon, ids)
-                self._write(ids)
+                self._digest.update(ids.data)
+                self._store(ids)
+                self.length += len(ids)
         except BaseException:
-            if self._closer:
-                self._closer()
+            if self._file:
+                self._file.close()
             raise
 
-    def _write(self, ids: Array) -> None:
-        self.length += len(ids)
-        self._digest.update(ids.data)
+    def _store(self, ids: Array) -> None:
+        end = self.length + len(ids)
+        if 4 * end > SPILL_BYTES:
+            self._spill(ids)
+        elif not self.length:
+            self._memory = ids
+        else:
+            if end > len(self._memory):  # pages cost nothing until they are written
+                self._memory, first = np.empty(SPILL_BYTES // 4, np.int32), self._memory
+                self._memory[: self.length] = first
+            self._memory[self.length : end] = ids
+
+    def _spill(self, ids: Array) -> None:
         try:
-            if isinstance(memory := self._file, io.BytesIO) and 4 * self.length > SPILL_BYTES:
+            if not self._file:
                 # The file has no name, so not even a kill leaves it behind.
                 self._file = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
-                self._closer = weakref.finalize(self, self._file.close)
-                self._write_all(memory.getbuffer())
-            self._write_all(ids.view(np.uint8).data)
+                weakref.finalize(self, self._file.close)
+                self._spill(self._memory[: self.length])
+                self._memory = np.empty(0, np.int32)
+            data = ids.view(np.uint8).data
+            while data:
+                data = data[self._file.write(data) :]
         except OSError as error:
             raise OSError(
                 error.errno,
-                f"{error.strerror}: the encoded corpus takes 4 bytes a token in {tempfile.gettempdir()}. "
+                f"{os.strerror(error.errno or 0)}: the encoded corpus takes 4 bytes a token in {tempfile.gettempdir()}. "
                 "Point TMPDIR at a larger disk, or pass reread=True.",
             ) from error
 
-    def _write_all(self, data: memoryview) -> None:
-        while data:
-            data = data[self._file.write(data) :]
-
     def ids(self) -> Array:
         """The whole stream. Drop the array soon: pages of a spilled corpus stay resident while it lives."""
-        if isinstance(self._file, io.BytesIO):
-            return np.frombuffer(self._file.getbuffer(), np.int32)
+        if not self._file:
+            return self._memory[: self.length]
         return np.frombuffer(mmap.mmap(self._file.fileno(), 0, access=mmap.ACCESS_READ), np.int32)
 
     @cached_property

@@ -4,9 +4,9 @@ import json
 import math
 import mmap
 import struct
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
-from typing import IO, Any
+from typing import IO, Any, TypeAlias
 
 import numpy as np
 from xxhash import xxh3_64
@@ -22,6 +22,8 @@ VERSION = 1
 LEAD = struct.Struct("<8sII")  # magic, version, the header's length
 LONGEST_HEADER = 1 << 24
 READ = 1 << 20
+
+Later: TypeAlias = Callable[[Callable[[], None]], None]
 
 
 @dataclass
@@ -79,8 +81,8 @@ def save(target: Source, contents: Contents) -> None:
 class _Sections:
     """Reads one section after another."""
 
-    def __init__(self, reader: Reader, mapped: mmap.mmap | None, verify: bool) -> None:
-        self.reader, self.mapped, self.verify = reader, mapped, verify
+    def __init__(self, reader: Reader) -> None:
+        self.reader = reader
 
     def damaged(self, why: str) -> FormatError:
         return FormatError(f"{self.reader.name} is damaged: {why}")
@@ -93,37 +95,42 @@ class _Sections:
             data += more
         return data
 
-    def finish(self, name: str, size: int, digest: xxh3_64 | None) -> None:
-        tail = self.exactly(_tail_size(size))
-        if digest is not None:
-            digest.update(tail[:-8])
-            if digest.digest() != tail[-8:]:
-                raise self.damaged(f"its {name} section fails its checksum")
+    def check(self, name: str, digest: xxh3_64, tail: bytes) -> None:
+        digest.update(tail[:-8])
+        if digest.digest() != tail[-8:]:
+            raise self.damaged(f"its {name} section fails its checksum")
 
-    def skip(self, name: str, size: int) -> None:
+    def tail(self, size: int) -> bytes:
+        return self.exactly(_tail_size(size))
+
+    def skip(self, size: int) -> None:
         if self.reader.size is None:
             for start in range(0, size, READ):
                 self.exactly(min(READ, size - start))
         else:
             self.reader.raw.seek(size, 1)
-        self.finish(name, size, None)
+        self.tail(size)
 
-    def read(self, name: str, size: int, may_map: bool) -> Array:
-        digest = xxh3_64()
-        if self.mapped is not None and may_map:
-            data = np.frombuffer(self.mapped, np.uint8, size, self.reader.raw.tell())
-            self.reader.raw.seek(size, 1)
-            for block in row_blocks(data, 1 << 26) if self.verify else []:
-                digest.update(data[block].data)
-            self.finish(name, size, digest if self.verify else None)
-            return data
+    def map(self, mapped: mmap.mmap, name: str, size: int, later: Later) -> Array:
+        data, digest = np.frombuffer(mapped, np.uint8, size, self.reader.raw.tell()), xxh3_64()
+        self.reader.raw.seek(size, 1)
+        tail = self.tail(size)
+
+        def check() -> None:
+            digest.update(data.data)
+            self.check(name, digest, tail)
+
+        later(check)
+        return data
+
+    def read(self, name: str, size: int) -> Array:
         require_memory(size, f"{self.reader.name}'s {name}", "Load it with mmap='r'.")
-        data = np.empty(size, np.uint8)
+        data, digest = np.empty(size, np.uint8), xxh3_64()
         for start in range(0, size, READ):
             part = self.exactly(min(READ, size - start))
             digest.update(part)
             data.data[start : start + len(part)] = part
-        self.finish(name, size, digest)
+        self.check(name, digest, self.tail(size))
         return data
 
 
@@ -138,16 +145,16 @@ def _read_header(sections: _Sections) -> Any:
     if length > LONGEST_HEADER:
         raise sections.damaged("its header is too long")
     header = sections.exactly(length)
-    sections.finish("header", LEAD.size + length, xxh3_64(lead + header))
+    sections.check("header", xxh3_64(lead + header), sections.tail(LEAD.size + length))
     return json.loads(header), LEAD.size + length + _tail_size(LEAD.size + length)
 
 
-def load(reader: Reader, mmap_mode: str | None, verify: bool, skip: Collection[str]) -> Contents:
-    """Read on from just after MAGIC. Only matrices are mapped."""
+def load(reader: Reader, mmap_mode: str | None, later: Later, skip: Collection[str]) -> Contents:
+    """Read on from just after MAGIC. Only matrices are mapped, and `later` is handed the checks of those."""
     mapped = None
     if mmap_mode:
         mapped = mmap.mmap(reader.raw.fileno(), 0, access=mmap.ACCESS_READ if mmap_mode == "r" else mmap.ACCESS_COPY)
-    sections = _Sections(reader, mapped, verify)
+    sections = _Sections(reader)
     header, offset = _read_header(sections)
     contents = Contents(header["kind"], header["meta"], constant=mmap_mode == "r")
     dtypes = [np.dtype("u1" if entry["dtype"] == "json" else entry["dtype"]) for entry in header["sections"]]
@@ -160,12 +167,14 @@ def load(reader: Reader, mmap_mode: str | None, verify: bool, skip: Collection[s
     for entry, dtype, size in zip(header["sections"], dtypes, sizes):
         name = entry["name"]
         if name in skip:
-            sections.skip(name, size)
-        elif entry["dtype"] == "json":
-            contents.sections[name] = json.loads(sections.read(name, size, False).tobytes())
-        else:
-            data = sections.read(name, size, len(entry["shape"]) == 2)
-            contents.sections[name] = data.view(dtype).reshape(entry["shape"])
+            sections.skip(size)
+            continue
+        on_disk = mapped if len(entry["shape"]) == 2 else None
+        data = sections.read(name, size) if on_disk is None else sections.map(on_disk, name, size, later)
+        contents.sections[name] = data.view(dtype).reshape(entry["shape"])
+    for name in (entry["name"] for entry in header["sections"] if entry["dtype"] == "json"):
+        if name not in skip:
+            contents.sections[name] = json.loads(contents.sections[name].tobytes())
     if reader.size is None and reader.read(1):
         raise sections.damaged("it goes on after its last section")
     return contents

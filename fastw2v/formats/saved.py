@@ -1,6 +1,7 @@
 """Opening a saved model, whichever library saved it."""
 
 from collections.abc import Callable, Collection
+from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
 from ..errors import FormatError
@@ -9,6 +10,25 @@ from ..hints import Source
 from . import gensim, native
 
 Model = TypeVar("Model")
+
+
+def _load_native(
+    reader: Reader, build: Callable[[native.Contents], Model], mmap: str | None, verify: bool, skip: Collection[str]
+) -> Model:
+    """Mapped matrices are checked on other threads while this one builds the keys."""
+    pool, checks = ThreadPoolExecutor(), []
+
+    def later(check: Callable[[], None]) -> None:
+        if verify:
+            checks.append(pool.submit(check))
+
+    try:
+        model = build(native.load(reader, mmap, later, skip))
+        for check in checks:
+            check.result()
+        return model
+    finally:
+        pool.shutdown(wait=False)
 
 
 def load_saved(
@@ -26,7 +46,7 @@ def load_saved(
         start = reader.read(len(native.MAGIC))
         try:
             if start == native.MAGIC:
-                return build(native.load(reader, mmap, verify, skip))
+                return _load_native(reader, build, mmap, verify, skip)
             if start.startswith(gensim.PICKLE):
                 return build(gensim.load(reader, start, source, mmap, skip))
         except FormatError:

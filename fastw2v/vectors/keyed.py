@@ -60,7 +60,9 @@ class KeyedVectors(Evaluation):
         restore_attributes(wv, contents.meta["attributes"])
         wv._replace(sections["keys"], Rows(sections["vectors"], contents.constant), expandos)
         wv.vectors_lockf, wv.next_index = sections["locks"], contents.meta["next_index"]
-        wv._matrix()
+        count = len(wv._matrix())
+        if any(len(values) != count for values in expandos.values()):
+            raise ValueError("its attributes do not fit its keys")
         return wv
 
     def save(self, fname_or_handle: Source, **gensim_options: Any) -> None:

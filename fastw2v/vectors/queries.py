@@ -85,6 +85,9 @@ class Queries(VectorStore):
         mean: Array = unit(total) if post_normalize else total / (weight or 1)
         return mean.astype(vectors.dtype if vectors.itemsize >= 4 else np.float32)
 
+    def _unit_queries(self, vectors: Any) -> Array:
+        return unit(self._raw(vectors, 2), np.float32)
+
     def _span(self, start: int, stop: int | None, restrict_vocab: int | None) -> range:
         rows = range(len(self._matrix()))
         return rows[:restrict_vocab] if restrict_vocab else rows[start : stop or None]
@@ -128,7 +131,10 @@ class Queries(VectorStore):
                 paired = isinstance(term, tuple | list) and len(term) == 2 and not _is_number(term[0])
                 terms.append(term[0] if paired else term)
                 weights.append(term[1] if paired else sign)
-        query = self._raw(self.get_mean_vector(terms, weights, post_normalize=True, ignore_missing=False))
+        if weights == [1]:
+            query = self._unit_queries(self._vector(terms[0], False)[None])[0]
+        else:
+            query = self._raw(self.get_mean_vector(terms, weights, post_normalize=True, ignore_missing=False))
         span = self._span(clip_start, clip_end, restrict_vocab)
         if (topn is None or indexer is not None) and (include is not None or exclude is not None):
             raise ValueError("include and exclude need a topn, and no indexer")
@@ -156,18 +162,17 @@ class Queries(VectorStore):
         A query with fewer answers than the others has -1 and -inf in its last places.
         """
         if isinstance(keys_or_vectors, np.ndarray) and keys_or_vectors.ndim == 2:
-            queries = self._raw(keys_or_vectors, 2)
+            queries = keys_or_vectors
             own = np.full(len(queries), -1)
         else:
             terms = self._terms(keys_or_vectors)
             own = np.array([self.get_index(term) if isinstance(term, KEY_TYPES) else -1 for term in terms], np.int64)
             queries = np.empty((len(own), self.vector_size), np.result_type(self._matrix(), np.float32))
-            queries[own >= 0] = self._raw(unit(self._matrix()[own[own >= 0]]), 2)
+            queries[own >= 0] = self._matrix()[own[own >= 0]]
             for i in np.flatnonzero(own < 0):
                 queries[i] = self._raw(terms[i])
         span, filters = self._span(0, None, restrict_vocab), (self._filter(include), self._filter(exclude))
-        queries = unit(queries if queries.itemsize >= 4 else queries.astype(np.float32))
-        rows, scores = search.nearest(self._rows, queries, topn, own[:, None], span, *filters)
+        rows, scores = search.nearest(self._rows, self._unit_queries(queries), topn, own[:, None], span, *filters)
         width = int((rows >= 0).any(0).sum()) if len(rows) else rows.shape[1]
         return rows[:, :width], scores[:, :width]
 

@@ -83,6 +83,9 @@ def _search_batch(
     searches = [kernel.Search(queries, topn, skipped, banned) for _ in range(_threads(products))]
     shortlist = panels is not None or (narrow and count >= SHORTLIST_FROM)
     visits = [partial(search.shortlist, panels=panels) if shortlist else search.scan for search in searches]
+    if products < 2 * THREAD_WORK:
+        _each_block(matrix, chosen, (span.start, span.stop), visits[0])
+        return searches[0].results()
     for start, stop in _split(span.start, span.stop, 1 + products // (ROUND_WORK * len(searches))):
         tasks = list(zip(_split(start, stop, len(searches)), visits))
         quick_map(lambda task: _each_block(matrix, chosen, *task), tasks)

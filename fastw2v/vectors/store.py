@@ -3,6 +3,7 @@
 import difflib
 import operator
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from typing import Any, Self
 
 import numpy as np
@@ -13,6 +14,7 @@ from ..vocabulary import by_frequency
 
 KEY_TYPES = (str, int, np.integer)
 NEW_ROW = np.iinfo(np.int64).max
+SCANS = 6  # lookups that scan the keys before the index is built: a command asks for fewer, and is done
 SPELLING_CANDIDATES = 200_000  # the first keys, which are the frequent ones
 
 
@@ -71,6 +73,7 @@ class VectorStore:
     def index_to_key(self, keys: list[Any]) -> None:
         self._keys = keys if isinstance(keys, list) else list(keys)
         self._index: dict[Any, int] | None = None
+        self._scans_left = SCANS
         self._integer_keys: tuple[int, bool] = (0, False)  # how many keys were looked at, and what was found
 
     @property
@@ -122,12 +125,16 @@ class VectorStore:
     def _has_integer_keys(self) -> bool:
         seen, found = self._integer_keys
         if seen != len(self._keys) and not found:
-            found = any(isinstance(key, int | np.integer) for key in self._keys[seen:])
+            found = any(issubclass(kind, int | np.integer) for kind in set(map(type, self._keys[seen:])))
             self._integer_keys = len(self._keys), found
         return found
 
     def get_index(self, key: Any, default: int | None = None) -> int:
         """A key's row. Where no key is an integer, an integer stands for its own row."""
+        if self._index is None and self._scans_left > 0 and isinstance(key, str):
+            self._scans_left -= 1
+            with suppress(ValueError):
+                return self._keys.index(key)
         index = self.key_to_index.get(key)
         if index is not None:
             return index
@@ -148,11 +155,11 @@ class VectorStore:
 
     def get_vector(self, key: Any, norm: bool = False) -> Array:
         """A read-only view of the key's row, or with `norm` a copy of length 1."""
-        index = self.key_to_index.get(key)
+        index = self._index.get(key) if self._index else None
         vector: Array = self._rows.array[self.get_index(key) if index is None else index]
         if norm:
             vector = unit(vector)
-        vector.setflags(write=False)
+        vector.setflags(False)  # type: ignore[call-arg]  # a keyword would make a lookup a third slower
         return vector
 
     def __getitem__(self, key_or_keys: Any) -> Array:
