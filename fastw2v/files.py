@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from typing import IO, Any
 
+from .bzip2 import all_blocks_read
 from .errors import FormatError
 from .hints import Path, Source
 
@@ -15,7 +16,7 @@ HTTP_TIMEOUT = 60  # seconds of silence
 HTTP_HEADERS = {"User-Agent": "fastw2v (word vector trainer)", "Accept-Encoding": "identity"}
 
 
-def is_url(path: Path) -> bool:
+def is_url(path: Source) -> bool:
     return isinstance(path, str) and re.match(r"[a-zA-Z][\w+.-]+://", path) is not None
 
 
@@ -64,27 +65,39 @@ def _through_codec(raw: IO[bytes], mode: str, suffix: str) -> IO[bytes]:
 class Reader:
     """An input, decompressed as its extension says. An open file is read from where it stands, and left open."""
 
-    def __init__(self, source: Source, decompress: bool = True) -> None:
+    def __init__(self, source: Source, threads: int = 0) -> None:
+        """With `threads`, a local bz2 file is read by a library that is faster, but slower to start."""
         self.name = name_of(source)
         self.stored_size = local_size(source)
-        self._closer = ExitStack()
-        self._given = 0
-        if isinstance(source, str | os.PathLike):
-            self.raw = self.stream = self._closer.enter_context(_open_raw(source, "rb"))
-            if decompress and (suffix := compression_of(source)):
-                self.stream = self._closer.enter_context(_through_codec(self.raw, "rb", suffix))
-        else:
-            self.raw = self.stream = source
+        self._given = self._reported = 0
+        self._parallel = False
+        self.stream: Any
+        with ExitStack() as stack:
+            if isinstance(source, str | os.PathLike):
+                self.raw = self.stream = stack.enter_context(_open_raw(source, "rb"))
+                suffix = compression_of(source)
+                self._parallel = suffix == ".bz2" and threads > 0 and bool(self.stored_size)
+                if self._parallel:
+                    import indexed_bzip2
+
+                    self.stream = stack.enter_context(indexed_bzip2.open(os.path.expanduser(source), threads))
+                elif suffix:
+                    self.stream = stack.enter_context(_through_codec(self.raw, "rb", suffix))
+            else:
+                self.raw = self.stream = source
+            self._closer = stack.pop_all()
         # Known only for a plain local file, which can also be mapped and sought.
         self.size = self.stored_size if self.stream is self.raw else None
+        if headers := getattr(getattr(self.raw, "response", None), "headers", None):
+            self.stored_size = int(headers.get("Content-Length", 0)) or None
 
     def read(self, size: int) -> Any:
         """Up to `size` bytes, or characters from a file in text mode."""
         try:
             data = self.stream.read(size)
             # bz2 and lzma take a damaged later stream for the end of the file.
-            if size and not data and self.stream is not self.raw and self.raw.read(1):
-                raise EOFError("the compressed data stops before the file does")
+            if size and not data and self.stream is not self.raw and self._unread():
+                raise EOFError("part of the compressed data could not be read")
         except MemoryError:
             raise
         except Exception as error:  # each codec and transport has its own
@@ -92,9 +105,20 @@ class Reader:
         self._given += len(data)
         return data
 
-    def position(self) -> int:
-        """How much of the stored bytes has been read."""
+    def _position(self) -> int:
+        if self._parallel:
+            return int(self.stream.tell_compressed()) // 8
         return self._given if self.stored_size is None else self.raw.tell()
+
+    def _unread(self) -> bool:
+        if self._parallel:
+            return not all_blocks_read(self.raw, self.stored_size or 0, self.stream.block_offsets())
+        return bool(self.raw.read(1))
+
+    def newly_read(self) -> int:
+        """How many of the stored bytes were read since the last call."""
+        before, self._reported = self._reported, self._position()
+        return self._reported - before
 
     def __enter__(self) -> "Reader":
         return self

@@ -1,6 +1,7 @@
 """Threads for native calls, which release the GIL."""
 
 import os
+import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -29,7 +30,8 @@ def ordered_map(
         yield from map(function, chain(first, items))
         return
     pending: deque[Future[Result]] = deque()
-    pool = ThreadPoolExecutor(workers, "fastw2v")
+    threads: list[threading.Thread] = []  # the pool loses track of one if Ctrl-C comes while it starts
+    pool = ThreadPoolExecutor(workers, "fastw2v", lambda: threads.append(threading.current_thread()))
     try:
         for item in chain(first, items):
             pending.append(pool.submit(function, item))
@@ -43,6 +45,8 @@ def ordered_map(
         raise
     finally:
         pool.shutdown(cancel_futures=True)
+        for thread in threads:
+            thread.join()
 
 
 @cache

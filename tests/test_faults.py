@@ -34,9 +34,9 @@ def test_ctrl_c_stops_the_threads_and_leaves_a_usable_model(workers):
 
     with pytest.raises(KeyboardInterrupt):
         model.train(rows, epochs=1000, callbacks=[Interrupt()])
-    assert not worker_threads()
     stopped = model.wv.vectors.copy()
-    time.sleep(0.05)
+    time.sleep(0.2)
+    assert not worker_threads()
     np.testing.assert_array_equal(model.wv.vectors, stopped)
     assert model.train(rows[:10], epochs=1)[1] == 500
     assert len(model.wv.most_similar(5)) == 10

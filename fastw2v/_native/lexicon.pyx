@@ -78,6 +78,25 @@ cdef class Lexicon:
         """All keys as UTF-8, separated by spaces."""
         return self.table.text.data[:self.table.text.size] if self.table.size else b""
 
+    def packed(self):
+        """All keys, each with one byte after it and the last with nine, and where each starts."""
+        return self.text() + bytes(8), np.frombuffer(self.table.starts.data[:self.table.starts.size], np.int64)
+
+    def renumbered(self, const int32_t[::1] ids):
+        """A lexicon of just the keys in `ids`, in the order in which they come, and the ids under it."""
+        cdef Lexicon other = Lexicon(min(self.table.size, ids.shape[0] // 8))
+        result = np.empty(ids.shape[0], np.int32)
+        cdef int32_t[::1] out = result, known = np.zeros(self.table.size, np.int32)
+        cdef const uint8_t* key
+        cdef Py_ssize_t i, length
+        with nogil:
+            for i in range(ids.shape[0]):
+                if ids[i] != END and not known[ids[i]]:
+                    key = key_of(&self.table, ids[i], &length)
+                    known[ids[i]] = intern_key(&other.table, key, length) + 1
+                out[i] = END if ids[i] == END else known[ids[i]] - 1
+        return other, result
+
     def keys(self, const int64_t[::1] ids):
         cdef list keys = []
         cdef const uint8_t* key

@@ -7,10 +7,10 @@ import sys
 import time
 from typing import Any
 
-from ..corpus.text import list_files
-from ..files import check_writable, is_url, name_of
+from ..files import is_url, name_of
 from ..models.word2vec import CHECKPOINT_SECONDS, Word2Vec
 from .common import Arguments, add_command, report
+from .corpora import add_inputs, add_phrase_options, open_corpus, refuse_overwrite, show_progress, with_phrases
 from .vector_files import add_format, write_any
 
 VALUES = {
@@ -39,16 +39,10 @@ SWITCHES = {
 }
 
 
-def refuse_overwrite(output: str, inputs: list[str]) -> None:
-    check_writable(output)
-    if os.path.isfile(output) and any(os.path.exists(path) and os.path.samefile(path, output) for path in inputs):
-        raise ValueError(f"{output} is also an input, and would be lost")
-
-
 def _trained(args: Arguments, corpus: Any, checkpoint: str | None) -> Word2Vec:
     settings = {name: getattr(args, name) for name in (*VALUES, *SWITCHES) if hasattr(args, name)}
     saving: dict[str, Any] = {"checkpoint": checkpoint, "checkpoint_every": args.checkpoint_every}
-    progress = False if args.quiet else None
+    progress = show_progress(args)
     if args.resume and checkpoint and (is_url(checkpoint) or os.path.exists(checkpoint)):
         model = Word2Vec.load(checkpoint)
         model.workers, model.progress = settings.pop("workers", model.workers), progress
@@ -63,12 +57,12 @@ def _trained(args: Arguments, corpus: Any, checkpoint: str | None) -> Word2Vec:
 
 
 def train(args: Arguments) -> None:
-    """Train word vectors on text with one sentence a line."""
+    """Train word vectors on text with one sentence a line, or on Wikipedia dumps."""
     refuse_overwrite(args.output, args.inputs)
     beside = not is_url(args.output) and (os.path.isfile(args.output) or not os.path.exists(args.output))
     checkpoint = args.checkpoint or (f"{args.output}.checkpoint" if beside else None)
     began = time.perf_counter()
-    model = _trained(args, sys.stdin.buffer if args.inputs == ["-"] else list_files(args.inputs), checkpoint)
+    model = _trained(args, with_phrases(args, open_corpus(args), args.phrases), checkpoint)
     write_any(model, args.output, args.format)
     if checkpoint and os.path.isfile(checkpoint) and not args.checkpoint:
         os.remove(checkpoint)
@@ -85,7 +79,7 @@ def train(args: Arguments) -> None:
 def add_commands(commands: Any) -> None:
     parser = add_command(commands, train)
     parser.epilog = "With -train FILE, it takes word2vec.c's flags and defaults."
-    parser.add_argument("inputs", nargs="+", metavar="input", help="files, directories or URLs; - is standard input")
+    add_inputs(parser)
     parser.add_argument("-o", "--output", required=True)
     add_format(parser)
     defaults = inspect.signature(Word2Vec).parameters
@@ -98,4 +92,5 @@ def add_commands(commands: Any) -> None:
     parser.add_argument("--checkpoint", help="where to keep it (default: OUTPUT.checkpoint, removed at the end)")
     parser.add_argument("--checkpoint-every", type=float, default=CHECKPOINT_SECONDS, metavar="SECONDS")
     parser.add_argument("--resume", action="store_true", help="go on from the checkpoint, if there is one")
-    parser.add_argument("-q", "--quiet", action="store_true", help="show no progress")
+    parser.add_argument("--phrases", type=int, nargs="?", const=1, default=0, metavar="PASSES", help="join phrases first")
+    add_phrase_options(parser)

@@ -9,7 +9,7 @@ from ..models import KeyedVectors, Word2Vec
 from ..rows import row_blocks, unit
 from ..training.weights import randomize
 from .common import Arguments, Parser
-from .train import refuse_overwrite
+from .corpora import refuse_overwrite
 
 SENTENCE_END = "</s>"
 LONGEST_SENTENCE = 1000

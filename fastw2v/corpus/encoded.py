@@ -4,25 +4,34 @@ import mmap
 import os
 import tempfile
 import weakref
-from collections.abc import Iterable
+from collections.abc import Generator, Iterable
 from functools import cached_property
-from typing import IO, TypeAlias
+from typing import IO, Any, TypeAlias
 
 import numpy as np
 from xxhash import xxh3_64
 
+from .._native.encode import encode_sentences
 from .._native.lexicon import Lexicon
 from ..hints import Array
+from ..progress import Progress
 
 END = -1  # follows each sentence
 SPILL_BYTES = 128 << 20
+PIECE_IDS = 1 << 21
 
 # Some ids, with the lexicon that numbers them. A sentence may run on into the next piece.
 Piece: TypeAlias = tuple[Lexicon, Array]
 
 
+def lexicon_of(keys: list[Any]) -> Piece:
+    lexicon, ids = encode_sentences(iter([keys]), 1)
+    return lexicon, ids[:-1]
+
+
 class EncodedCorpus:
-    def __init__(self, pieces: Iterable[Piece]) -> None:
+    def __init__(self, pieces: Iterable[Piece], preprocessing: dict[str, Any] | None = None) -> None:
+        self.preprocessing = preprocessing or {}
         self.lexicon = Lexicon()
         self.length = 0
         self._memory = np.empty(0, np.int32)
@@ -74,6 +83,12 @@ class EncodedCorpus:
         if not self._file:
             return self._memory[: self.length]
         return np.frombuffer(mmap.mmap(self._file.fileno(), 0, access=mmap.ACCESS_READ), np.int32)
+
+    def pieces(self, progress: Progress) -> Generator[Piece, None, None]:
+        progress.expect(self.length, " words")
+        for start in range(0, self.length, PIECE_IDS):
+            progress.advance(min(PIECE_IDS, self.length - start))
+            yield self.lexicon.renumbered(self.ids()[start : start + PIECE_IDS])
 
     @cached_property
     def counts(self) -> Array:

@@ -21,7 +21,18 @@ SEGMENT_IDS = 1 << 23
 
 
 def is_one_shot(source: Any) -> bool:
-    return isinstance(source, Iterator)
+    return isinstance(source, Iterator) or (isinstance(source, NativeCorpus) and source.one_shot)
+
+
+def preprocessing_of(source: Any) -> dict[str, Any]:
+    if isinstance(source, EncodedCorpus):
+        return source.preprocessing
+    return source.preprocessing() if isinstance(source, NativeCorpus) else {}
+
+
+def stamp_of(source: Any) -> Any:
+    """While this stays equal, an encoding of the source can stand for it. None if it must be read again."""
+    return True if is_one_shot(source) else source.stamp() if isinstance(source, NativeCorpus) else None
 
 
 def _names_file(item: Any) -> bool:
@@ -55,6 +66,8 @@ def _iterable_pieces(sentences: Iterable[Any], progress: Progress) -> Generator[
 
 
 def pieces_of(source: Any, workers: int, encoding: str, progress: Progress) -> Generator[Piece, None, None]:
+    if isinstance(source, EncodedCorpus):
+        return source.pieces(progress)
     if hasattr(source, "columns"):
         raise TypeError("the corpus is a table: pass the column that holds the token lists")
     source = _arrow_lists(source)
@@ -73,7 +86,7 @@ def pieces_of(source: Any, workers: int, encoding: str, progress: Progress) -> G
 
 def encode(source: Any, workers: int = 1, encoding: str = "utf-8", show: bool | None = False) -> EncodedCorpus:
     with Progress("Reading", "B", show=show) as bar, closing(pieces_of(source, workers, encoding, bar)) as pieces:
-        return EncodedCorpus(pieces)
+        return EncodedCorpus(pieces, preprocessing_of(source))
 
 
 def segments(source: Any, workers: int, encoding: str) -> Generator[EncodedCorpus, None, None]:

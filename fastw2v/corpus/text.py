@@ -13,10 +13,12 @@ from .._native.encode import encode_text, tidy_lines
 from .._native.lexicon import Lexicon
 from ..files import Reader, is_url, local_size
 from ..hints import Source
+from ..machine import usable_cpus
 from ..progress import Progress
 from ..workers import ordered_map
 from .blocks import text_blocks, undecodable
 from .encoded import END, Piece
+from .tokenizer import Tokenizer
 
 MOST_READERS = 6  # one thread merges their results, so more would only use memory
 
@@ -42,11 +44,21 @@ def stored_bytes(files: list[Source]) -> int | None:
 class NativeCorpus:
     """A corpus that makes ids without a Python string for each token. It also iterates as lists of tokens."""
 
+    one_shot = False
+
     def pieces(self, workers: int, progress: Progress) -> Generator[Piece, None, None]:
         raise NotImplementedError
 
+    def preprocessing(self) -> dict[str, Any]:
+        """How its raw text became tokens, for a model to remember."""
+        return {}
+
+    def stamp(self) -> Any:
+        """A corpus that is slow to read returns what would change if its content did."""
+        return None
+
     def __iter__(self) -> Iterator[list[Any]]:
-        with closing(self.pieces(1, Progress("", "", show=False))) as pieces:
+        with closing(self.pieces(usable_cpus(), Progress("", "", show=False))) as pieces:
             yield from sentences_of(pieces)
 
 
@@ -72,6 +84,7 @@ class LineSentence(NativeCorpus):
 
     A line of over `max_sentence_length` words becomes several sentences; None keeps it whole.
     `limit` is the most lines to read from each file. An open file is rewound for each pass.
+    With `tokenize`, the text is raw: words are found by a `Tokenizer`, and not between white space.
     """
 
     _join_lines = False
@@ -84,6 +97,7 @@ class LineSentence(NativeCorpus):
         limit: int | None = None,
         *,
         encoding: str = "utf-8",
+        tokenize: bool | Tokenizer = False,
     ) -> None:
         if (max_sentence_length is not None and max_sentence_length < 1) or (limit is not None and limit < 0):
             raise ValueError("max_sentence_length must be positive, and limit must not be negative")
@@ -91,26 +105,30 @@ class LineSentence(NativeCorpus):
         self.max_sentence_length = max_sentence_length
         self.limit = limit
         self.encoding = encoding
+        if not isinstance(tokenize, bool | Tokenizer):
+            raise TypeError("tokenize must be True, False or a Tokenizer")
+        self.tokenizer = Tokenizer() if tokenize is True else tokenize or None
+
+    def preprocessing(self) -> dict[str, Any]:
+        return {"tokenizer": self.tokenizer.settings()} if self.tokenizer else {}
 
     @property
     def input_files(self) -> list[Source]:
         return list_files(self.source)
 
-    def _blocks(self, progress: Progress) -> Generator[Block, None, None]:
+    def _blocks(self, workers: int, progress: Progress) -> Generator[Block, None, None]:
         files = self.input_files
         progress.expect(stored_bytes(files), "B")
         for file in files:
             if self._rewind and not isinstance(file, str | os.PathLike) and file.seekable():
                 file.seek(0)
-            with Reader(file) as reader:
-                done = 0
+            with Reader(file, min(workers, MOST_READERS)) as reader:
                 for number, text in enumerate(text_blocks(reader, self.encoding, self.limit)):
-                    progress.advance(reader.position() - done)
-                    done = reader.position()
+                    progress.advance(reader.newly_read())
                     yield Block(reader.name, number == 0, text)
 
     def _split(self, text: bytes) -> Piece:
-        lexicon, ids = encode_text(text)
+        lexicon, ids = encode_text(self.tokenizer.spaced(text) if self.tokenizer else text)
         lexicon.text().decode()  # validates each distinct word once
         return lexicon, ids
 
@@ -123,8 +141,9 @@ class LineSentence(NativeCorpus):
 
     def pieces(self, workers: int, progress: Progress) -> Generator[Piece, None, None]:
         lines = run = 0
+        workers = 1 if self.tokenizer and self.tokenizer.segmenter else workers  # it need not be thread-safe
         with (
-            closing(self._blocks(progress)) as blocks,
+            closing(self._blocks(workers, progress)) as blocks,
             closing(ordered_map(self._try_split, blocks, min(workers, MOST_READERS))) as results,
         ):
             for block, piece in results:
@@ -157,5 +176,6 @@ class WholeLines(LineSentence):
 
     _rewind = False
 
-    def __init__(self, source: Source | Sequence[Source], encoding: str) -> None:
-        super().__init__(source, None, encoding=encoding)
+    def __init__(self, source: Source | Sequence[Source], encoding: str, tokenize: bool | Tokenizer = False) -> None:
+        super().__init__(source, None, encoding=encoding, tokenize=tokenize)
+        self.one_shot = any(local_size(file) is None and not is_url(file) for file in self.input_files)

@@ -29,7 +29,7 @@ class _Saved:
 
     def __init__(self, value: Any, source: Source, prefix: str, mmap: Any) -> None:
         if not isinstance(value, Inert) or not isinstance(value.state, dict):
-            raise ValueError("the pickle holds neither a Word2Vec nor KeyedVectors")
+            raise ValueError("the pickle holds no model of gensim's")
         self.state: dict[str, Any] = value.state
         self.source, self.prefix, self.mmap = source, prefix, mmap
 
@@ -97,8 +97,20 @@ def _vector_contents(wv: _Saved) -> Contents:
     return Contents("KeyedVectors", {"attributes": attributes, "next_index": filled}, sections, wv.mmap == "r")
 
 
+def _phrase_contents(state: dict[str, Any]) -> Contents:
+    scorers = {"gensim.models.phrases.original_scorer": "default", "gensim.models.phrases.npmi_scorer": "npmi"}
+    meta = state | {"scoring": scorers.get(getattr(state["scoring"], "origin", ""))}
+    if isinstance(connectors := state["connector_words"], Inert):  # older pickle protocols build sets by a call
+        meta["connector_words"] = connectors.arguments[0]
+    if "phrasegrams" in state:
+        return Contents("FrozenPhrases", meta, {"rules": [], "phrasegrams": dict(state["phrasegrams"])})
+    return Contents("Phrases", meta, {"vocab": state["vocab"]})
+
+
 def load(reader: Reader, start: bytes, source: Source, mmap: str | None, skip: Collection[str]) -> Contents:
     top = _Saved(loads(b"".join([start, *iter(lambda: reader.read(1 << 24), b"")])), source, "", mmap)
+    if "connector_words" in top.state:
+        return _phrase_contents(top.state)
     if "wv" not in top.state:
         return _vector_contents(top)
     wv = _Saved(top.state["wv"], source, "wv.", mmap)

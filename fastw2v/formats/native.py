@@ -35,6 +35,11 @@ class Contents:
     sections: dict[str, Any] = field(default_factory=dict)
     constant: bool = False  # the arrays are mapped read-only
 
+    def require(self, kind: str) -> None:
+        if self.kind != kind:
+            opener = self.kind if "Phrases" in self.kind else "KeyedVectors"
+            raise ValueError(f"it holds {self.kind}, not {kind}. {opener}.load opens it.")
+
 
 def _plain(value: Any) -> Any:
     if isinstance(value, np.generic):

@@ -1,17 +1,17 @@
 """A model's vocabulary and weights: building them, growing them and handing them out."""
 
 import logging
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import closing
 from typing import Any
 
 import numpy as np
 
-from .._native.encode import encode_sentences
 from .._native.lexicon import Lexicon
-from ..corpus.encoded import END, EncodedCorpus
-from ..corpus.sources import encode, is_one_shot, pieces_of
+from ..corpus.encoded import EncodedCorpus, lexicon_of
+from ..corpus.sources import encode, is_one_shot, pieces_of, preprocessing_of, stamp_of
 from ..hints import Array, Key
+from ..preprocessing import tokens_of
 from ..progress import Progress
 from ..rows import Rows
 from ..training.epochs import Position, Trainable
@@ -48,13 +48,13 @@ class BaseModel(Trainable):
         unset = dict.fromkeys(["progress", "_tables", "_unread", "_trim_rule"])
         return {**unset, "stop_training": False, "_busy": False, "_callbacks": ()}
 
-    _unread: tuple[Any, EncodedCorpus] | None  # a one-shot source that build_vocab used up, kept for train
+    _unread: tuple[Any, Any, EncodedCorpus] | None  # what build_vocab read, if train cannot cheaply read it again
     _trim_rule: TrimRule | None
     _busy: bool
 
     def _encode(self, source: Any) -> EncodedCorpus:
-        if self._unread and self._unread[0] is source:
-            return self._unread[1]
+        if self._unread and self._unread[0] is source and self._unread[1] == stamp_of(source):
+            return self._unread[2]
         return encode(source, self.workers, self.encoding, self.progress)
 
     def _count(self, source: Any) -> tuple[Lexicon, int]:
@@ -75,11 +75,14 @@ class BaseModel(Trainable):
         self, source: Any, update: bool, keep_raw_vocab: bool = False, trim_rule: TrimRule | None = None
     ) -> EncodedCorpus | None:
         self._check_settings()
+        stamp = stamp_of(source)
         corpus = None if self.reread else self._encode(source)
         lexicon, length = (corpus.lexicon, corpus.length) if corpus else self._count(source)
-        self._unread = (source, corpus) if corpus and is_one_shot(source) else None
+        self._unread = (source, stamp, corpus) if corpus and stamp else None
         counts = lexicon.frequencies()
         self._adopt(lexicon, counts, update, keep_raw_vocab, trim_rule)
+        recipe = corpus.preprocessing if corpus else preprocessing_of(source)
+        self.wv.preprocessing = self.wv.preprocessing | recipe if update else recipe
         self.corpus_total_words = int(counts.sum())
         self.corpus_count = length - self.corpus_total_words
         return corpus
@@ -111,9 +114,9 @@ class BaseModel(Trainable):
     ) -> None:
         """`build_vocab` from known counts."""
         self._check_settings()
-        lexicon, ids = encode_sentences(iter([list(word_freq)]), 1)
+        lexicon, ids = lexicon_of(list(word_freq))
         counts = np.zeros(len(lexicon), np.int64)
-        counts[ids[ids != END]] = list(word_freq.values())
+        counts[ids] = list(word_freq.values())
         self._adopt(lexicon, counts, update, keep_raw_vocab, trim_rule)
         self.corpus_count, self.corpus_total_words = corpus_count or 0, int(counts.sum())
 
@@ -142,8 +145,8 @@ class BaseModel(Trainable):
     def _add_words(self, lexicon: Lexicon, counts: Array, retained: Array) -> None:
         wv, old = self.wv, len(self.wv)
         self._outputs.follow(wv, self)
-        own, own_ids = encode_sentences(iter([wv.index_to_key]), 1)
-        found = lexicon.translate(own, False)[own_ids[:-1]]
+        own, own_ids = lexicon_of(wv.index_to_key)
+        found = lexicon.translate(own, False)[own_ids]
         new = np.setdiff1d(retained, found)
         require_room(self, old + len(new))
         totals = np.concatenate([counts_of(wv) + np.append(counts, 0)[found], counts[new]])
@@ -176,6 +179,10 @@ class BaseModel(Trainable):
     def freeze(self, keys: Iterable[Key], frozen: bool = True) -> None:
         """Keep training from changing these keys' vectors, or allow it again."""
         self.wv._set_locks(self.wv._indices(keys), 0.0 if frozen else 1.0)
+
+    def tokenize(self, text: str, segmenter: Callable[[str], Iterable[str]] | None = None) -> list[str]:
+        """Split text as the corpus was split, and join its phrases. Pass the corpus's segmenter, if it had one."""
+        return tokens_of(text, self.wv.preprocessing, segmenter)
 
     def estimate_memory(self, vocab_size: int | None = None, report: dict[str, int] | None = None) -> dict[str, int]:
         """Bytes for the vocabulary, for each matrix, and in total."""

@@ -64,8 +64,7 @@ class SavedModel(BaseModel):
 
     @classmethod
     def _from_contents(cls, contents: native.Contents) -> Self:
-        if contents.kind != cls.KIND:
-            raise ValueError(f"it holds {contents.kind}, not {cls.KIND}. KeyedVectors.load opens its vectors.")
+        contents.require(cls.KIND)
         meta, sections = contents.meta, contents.sections
         model = cls.__new__(cls)
         names = [field.name for field in fields(Settings)]

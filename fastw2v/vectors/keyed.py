@@ -45,12 +45,16 @@ class KeyedVectors(Evaluation):
         sections = {"keys": self.index_to_key, "vectors": self._matrix(), "locks": np.asarray(self.vectors_lockf)}
         for name, values in self.expandos.items():
             sections[f"attribute:{name}"] = values if values.dtype.kind in "biufc" else values.tolist()
-        attributes = own_attributes(self, {"vector_size", "expandos", "vectors_lockf", "next_index"})
+        attributes = own_attributes(self, {"vector_size", "expandos", "vectors_lockf", "next_index", "preprocessing"})
+        if self.preprocessing:
+            sections["preprocessing"] = [self.preprocessing]
         return native.Contents("KeyedVectors", {"attributes": attributes, "next_index": self.next_index}, sections)
 
     @classmethod
     def _from_contents(cls, contents: native.Contents) -> Self:
         sections = contents.sections
+        if "keys" not in sections:
+            contents.require("KeyedVectors")
         expandos = {
             name.removeprefix("attribute:"): np.fromiter(values, object) if isinstance(values, list) else values
             for name, values in sections.items()
@@ -60,6 +64,7 @@ class KeyedVectors(Evaluation):
         restore_attributes(wv, contents.meta["attributes"])
         wv._replace(sections["keys"], Rows(sections["vectors"], contents.constant), expandos)
         wv.vectors_lockf, wv.next_index = sections["locks"], contents.meta["next_index"]
+        wv.preprocessing = sections.get("preprocessing", [{}])[0]
         count = len(wv._matrix())
         if any(len(values) != count for values in expandos.values()):
             raise ValueError("its attributes do not fit its keys")

@@ -54,6 +54,7 @@ class VectorStore:
     def __init__(self, vector_size: int, count: int = 0, dtype: Any = np.float32, mapfile_path: None = None) -> None:
         self._replace([None] * count, Rows(np.zeros((count, vector_size), dtype)), {})
         self.next_index = 0  # the first of the `count` empty rows that `add_vector` has yet to fill
+        self.preprocessing: dict[str, Any] = {}  # the tokeniser and phrases of the corpus
 
     def _replace(self, keys: list[Any], rows: Rows, expandos: dict[str, Array]) -> None:
         self._rows = rows
@@ -237,7 +238,7 @@ class VectorStore:
         locks = self.vectors_lockf[rows] if len(self.vectors_lockf) == len(self) else self.vectors_lockf.copy()
         self.allocate_vecattrs()
         into._replace(keys, Rows(self._matrix()[rows]), {name: values[rows] for name, values in self.expandos.items()})
-        into.vectors_lockf = locks
+        into.vectors_lockf, into.preprocessing = locks, self.preprocessing
 
     def _keep(self, rows: Array) -> None:
         origins = np.arange(len(self))

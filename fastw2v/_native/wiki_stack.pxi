@@ -1,0 +1,75 @@
+# The constructs that are open. No step writes more than it has read, so the output needs no growing.
+
+cdef enum Kind:
+    NOTHING, TEMPLATE, TABLE, HTML_TABLE, LINK, PREFIXED, HIDDEN, FILE, EXTERNAL, KINDS
+
+cdef struct Open:
+    Kind kind
+    int pipes
+    uint8_t* start  # in the output
+    uint8_t* part  # where the text after the latest pipe starts
+
+cdef struct Scanner:
+    Text end
+    Text leave  # on reaching it, go on at `rejoin`
+    Text rejoin
+    uint8_t* first
+    uint8_t* out
+    Buffer stack
+    Py_ssize_t depth[<int>KINDS]
+    const char* file_names
+    const char* category_names
+
+
+cdef inline void emit(Scanner* s, uint8_t byte) noexcept nogil:
+    s.out[0] = byte
+    s.out += 1
+
+
+cdef inline void break_paragraph(Scanner* s) noexcept nogil:
+    emit(s, 10)
+    emit(s, 10)
+
+
+cdef inline Open* top(Scanner* s) noexcept nogil:
+    return <Open*>(s.stack.data + s.stack.size) - 1
+
+
+cdef inline Kind top_kind(Scanner* s) noexcept nogil:
+    return top(s).kind if s.stack.size else NOTHING
+
+
+cdef int push(Scanner* s, Kind kind) except -1 nogil:
+    reserve(&s.stack, sizeof(Open))
+    s.stack.size += sizeof(Open)
+    top(s)[0] = Open(kind, 0, s.out, s.out)
+    s.depth[<int>kind] += 1
+    return 0
+
+
+cdef inline Open pop(Scanner* s) noexcept nogil:
+    cdef Open last = top(s)[0]
+    s.stack.size -= sizeof(Open)
+    s.depth[<int>last.kind] -= 1
+    return last
+
+
+cdef void drop_through(Scanner* s, Kind kind) noexcept nogil:
+    """Drop the innermost construct of a kind, with whatever was left open inside it."""
+    if s.depth[<int>kind]:
+        while top_kind(s) != kind:
+            pop(s)
+        s.out = pop(s).start
+    emit(s, SEAM)
+
+
+cdef void abandon_all(Scanner* s) noexcept nogil:
+    cdef Open* opened = <Open*>s.stack.data
+    cdef uint8_t* done = s.first
+    cdef Py_ssize_t i
+    for i in range(s.stack.size // <Py_ssize_t>sizeof(Open)):
+        if opened[i].kind not in (LINK, EXTERNAL) and opened[i].start >= done:
+            done = <uint8_t*>paragraph_end(opened[i].start, s.out)
+            memset(opened[i].start, 32, done - opened[i].start)
+    while s.stack.size:
+        pop(s)

@@ -1,0 +1,117 @@
+"""A MediaWiki XML export as batches of pages.
+
+An XML library checks and reads the structure. The wikitext, which is nearly all the bytes, is cut out
+first and goes to native code, because the library would hold the GIL while it read that.
+"""
+
+import codecs
+import html
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+from xml.etree import ElementTree
+
+from ..errors import FormatError
+from ..files import Reader
+
+BATCH = 1 << 22
+LONGEST_PAGE = 1 << 26  # bytes; MediaWiki allows 2 MB for a revision
+FILE_NAMES = ("File", "Image", "Media")
+# For dumps without <siteinfo>, and for aliases, which no dump lists. Others are told by their shape.
+CATEGORY_NAMES = ("Category", "Kategorie", "Catégorie", "Categoría", "Categoria", "Categorie", "Kategoria", "Kategori", "Категория", "Категорія", "カテゴリ", "分类", "分類", "분류", "تصنيف", "Thể loại")
+
+
+class Batch(NamedTuple):
+    name: str
+    xml: bytes  # whole <page> elements
+    file_names: bytes
+    category_names: bytes
+
+
+class Page(NamedTuple):
+    id: str
+    title: str
+    namespace: str
+    element: ElementTree.Element
+    span: tuple[int, int]  # of its escaped wikitext
+
+
+def damaged(name: str, why: object) -> FormatError:
+    return FormatError(f"{name} is cut short or damaged: {why}")
+
+
+def _parse(name: str, xml: bytes) -> ElementTree.Element:
+    try:
+        return ElementTree.fromstring(b"<pages>" + xml + b"</pages>")
+    except ElementTree.ParseError as error:
+        raise damaged(name, str(error).partition(": line")[0]) from None
+
+
+def _name_list(header: ElementTree.Element, key: int, known: tuple[str, ...]) -> bytes:
+    local = [element.text for element in header.iter("namespace") if element.get("key") == str(key) and element.text]
+    forms = {form for name in (*local, *known) for form in (name, name.lower(), name.upper())}
+    return b" %s " % b" ".join({form.replace(" ", "_").encode().lower() for form in forms})
+
+
+def looks_like_dump(start: bytes) -> re.Match[bytes] | None:
+    return re.match(rb"(?:%s)?\s*(?:<\?xml[^>]*>\s*)?(?:<!--.*?-->\s*)*<mediawiki\b[^>]*>" % codecs.BOM_UTF8, start, re.S)
+
+
+def batches(reader: Reader) -> Iterator[Batch]:
+    name, rest = reader.name, reader.read(1 << 16)
+    if not (root := looks_like_dump(rest)):
+        raise FormatError(f"{name} is not a MediaWiki XML export in UTF-8: it starts with {rest[:30]!r}")
+    rest, names = rest[root.end() :], None
+    while True:
+        data = reader.read(BATCH)
+        rest += data
+        if (cut := rest.rfind(b"</page>")) >= 0:
+            xml, rest = rest[: cut + len(b"</page>")], rest[cut + len(b"</page>") :]
+            if names is None:
+                header = _parse(name, xml[: max(xml.find(b"<page>"), 0)])
+                names = _name_list(header, 6, FILE_NAMES), _name_list(header, 14, CATEGORY_NAMES)
+            yield Batch(name, xml, *names)
+        if len(rest) > LONGEST_PAGE:
+            raise FormatError(f"{name} has a page of over {LONGEST_PAGE >> 20} MB: use a dump without page histories")
+        if not data:
+            break
+    # A multistream file that is cut between two streams is still valid bz2.
+    before, end, after = rest.rpartition(b"</mediawiki>")
+    if not end or after.strip():
+        raise damaged(name, "it does not end with </mediawiki>")
+    _parse(name, before)
+
+
+def _without_texts(xml: bytes) -> bytes:
+    """Each <text> element loses its content, and gains a `span` attribute that says where that was."""
+    parts, done, at = [], 0, 0
+    while (at := xml.find(b"<text", at)) >= 0:
+        start = xml.find(b">", at) + 1
+        stop = xml.find(b"<", start)
+        if xml[at + 5] in b" >" and start and xml[start - 2] != ord("/") and xml.startswith(b"</text>", stop):
+            parts += xml[done : start - 1], b' span="%d %d">' % (start, stop)
+            done = stop
+        at = max(at + 1, stop)
+    return b"".join([*parts, xml[done:]])
+
+
+def pages_of(batch: Batch) -> tuple[list[Page], bytes]:
+    """The pages that are wikitext and not redirects, each at its last revision, and the bytes that their spans index."""
+    pages, extra = [], bytearray()
+    for element in _parse(batch.name, _without_texts(batch.xml)):
+        if element.tag == "siteinfo":
+            continue
+        title, namespace = element.findtext("title"), element.findtext("ns")
+        if element.tag != "page" or title is None or namespace is None:
+            raise damaged(batch.name, f"it has a <{element.tag}> that is not a page with <title> and <ns>")
+        revision = (element.findall("revision") or [element])[-1]
+        text = revision.find("text")
+        if text is None or element.find("redirect") is not None or revision.findtext("model", "wikitext") != "wikitext":
+            continue
+        if text.text:  # it held CDATA or a comment, so the library has read it
+            start = len(batch.xml) + len(extra)
+            extra += html.escape(text.text, quote=False).encode()
+            text.set("span", f"{start} {len(batch.xml) + len(extra)}")
+        start, stop = map(int, text.attrib.pop("span", "0 0").split())
+        pages.append(Page(element.findtext("id", ""), title, namespace, element, (start, stop)))
+    return pages, batch.xml + extra if extra else batch.xml

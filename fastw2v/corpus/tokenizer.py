@@ -1,0 +1,88 @@
+"""Raw text to words."""
+
+import re
+import sys
+import unicodedata
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from .._native.words import KIND_SHIFT, UNSURE, Kind, split_words
+
+SINGLE = ("CJK UNIFIED", "CJK COMPATIBILITY", "HIRAGANA", "IDEOGRAPHIC", "HENTAIGANA")
+BREAKS = "\n\r\f"
+
+
+def _kind(character: str) -> Kind:
+    category, name = unicodedata.category(character), unicodedata.name(character, "")
+    if character in BREAKS:
+        return Kind.BREAK
+    if character in "_\u200c\u200d":
+        return Kind.JOINER
+    if (category == "Cf" and character != "\u200b") or "VARIATION SELECTOR" in name:
+        return Kind.IGNORED
+    if category in ("Mn", "Mc"):
+        return Kind.MARK
+    if category[0] != "L" and category not in ("Nd", "Nl"):
+        return Kind.GAP
+    return Kind.KATAKANA if "KATAKANA" in name else Kind.IDEOGRAPH if name.startswith(SINGLE) else Kind.LETTER
+
+
+def _describe(code: int) -> int:
+    character = chr(code)
+    kind, lower = _kind(character), character.lower()
+    contextual = len(lower) > 1 or character == "Σ"
+    composes = kind == Kind.MARK or 0x1160 <= code <= 0x11FF or not unicodedata.is_normalized("NFC", character + lower)
+    return (code if contextual else ord(lower)) | kind << KIND_SHIFT | UNSURE * (contextual or composes)
+
+
+@dataclass(frozen=True)
+class Tokenizer:
+    """Words are runs of letters, digits and combining marks, in NFC.
+
+    Each Chinese character and each hiragana is a word, and so is a run of katakana, unless a `segmenter`
+    such as `jieba.lcut` splits each line first. `min_len` and `max_len` count characters.
+    """
+
+    lower: bool = True
+    segmenter: Callable[[str], Iterable[str]] | None = None
+    min_len: int = 1
+    max_len: int | None = None
+
+    def spaced(self, text: bytes) -> bytes:
+        """UTF-8 text as its words between spaces, line for line."""
+        if segmenter := self.segmenter:
+            lines = unicodedata.normalize("NFC", text.decode())
+            text = re.sub(f"[^{BREAKS}]+", lambda line: " ".join(segmenter(line[0])), lines).encode()
+        result = split_words(text, _describe, self.lower, not segmenter, self.min_len, self.max_len or sys.maxsize)
+        if result is None:
+            raise UnicodeDecodeError("utf-8", b"", 0, 0, "the text is not UTF-8")
+        words, unsure = result
+        # Nearly always, the few distinct words that might change do not.
+        return words if self._normalized(unsure) == unsure else self._normalized(words)
+
+    def _normalized(self, words: bytes) -> bytes:
+        text = words.decode()
+        return unicodedata.normalize("NFC", text.lower() if self.lower else text).encode()
+
+    def __call__(self, text: str) -> list[str]:
+        return self.spaced(text.encode(errors="replace")).decode().split()
+
+    def settings(self) -> dict[str, Any]:
+        """For a model to remember. A segmenter is code, so only its name is kept."""
+        name = self.segmenter and getattr(self.segmenter, "__qualname__", type(self.segmenter).__name__)
+        return {"lower": self.lower, "segmenter": name, "min_len": self.min_len, "max_len": self.max_len}
+
+
+def tokenize(text: str, lower: bool = True, segmenter: Callable[[str], Iterable[str]] | None = None) -> list[str]:
+    """The words of a text, as `Tokenizer` finds them."""
+    return Tokenizer(lower, segmenter)(text)
+
+
+def simple_preprocess(doc: str | bytes, deacc: bool = False, min_len: int = 2, max_len: int = 15) -> list[str]:
+    """gensim's tokeniser. It drops digits, and cuts words at combining marks: prefer `tokenize` in new code."""
+    text = (doc if isinstance(doc, str) else doc.decode(errors="ignore")).lower()
+    if deacc:
+        bare = (c for c in unicodedata.normalize("NFD", text) if unicodedata.category(c) != "Mn")
+        text = unicodedata.normalize("NFC", "".join(bare))
+    return [word for word in re.findall(r"[^\W\d]+", text) if min_len <= len(word) <= max_len and word[0] != "_"]

@@ -1,0 +1,179 @@
+"""A Wikipedia dump as a corpus."""
+
+import html
+import os
+import re
+from collections.abc import Callable, Collection, Generator, Iterable, Iterator, Sequence
+from contextlib import closing
+from functools import lru_cache
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+
+from .._native.encode import encode_text, tidy_lines
+from .._native.wikitext import plain_texts
+from ..files import Reader, local_size
+from ..hints import Source
+from ..machine import usable_cpus
+from ..progress import Progress
+from ..workers import ordered_map
+from .dump import Batch, Page, batches, damaged, pages_of
+from .encoded import Piece
+from .text import NativeCorpus, list_files, stored_bytes
+from .tokenizer import Tokenizer
+
+MOST_THREADS = 12  # each holds a few batches in memory
+ENTITY = re.compile(rb"&#?\w{1,30};")
+Result = TypeVar("Result")
+
+
+class Article(NamedTuple):
+    id: str
+    title: str
+    text: str  # a line for each paragraph
+
+
+@lru_cache(4096)
+def _character(entity: bytes) -> bytes:
+    text = html.unescape(entity.decode())
+    return b" " if text.isspace() else text.encode()
+
+
+def _resolved(text: bytes) -> bytes:
+    return ENTITY.sub(lambda found: _character(found[0]), text) if b"&" in text else text
+
+
+class WikiCorpus(NativeCorpus):
+    """The articles of a MediaWiki XML dump, from a path, a URL, a directory or a list of shards.
+
+    It iterates as paragraphs of tokens. `get_texts` gives whole articles, and `articles` plain text.
+    `processes` counts threads. `tokenizer_func(text, min_len, max_len, lower)` replaces the tokeniser.
+    """
+
+    def __init__(
+        self,
+        fname: Source | Sequence[Source],
+        processes: int | None = None,
+        lemmatize: None = None,
+        dictionary: Any = None,
+        metadata: bool = False,
+        filter_namespaces: Collection[str | int] | None = ("0",),
+        tokenizer_func: Callable[[str, int, int, bool], Iterable[str]] | None = None,
+        article_min_tokens: int = 0,
+        token_min_len: int = 1,
+        token_max_len: int | None = None,
+        lower: bool = True,
+        filter_articles: Callable[..., Any] | None = None,
+        *,
+        segmenter: Callable[[str], Iterable[str]] | None = None,
+        progress: bool | None = None,
+    ) -> None:
+        if lemmatize:
+            raise ValueError("lemmatize is not supported: do it in tokenizer_func")
+        self.fname, self.processes, self.metadata, self.progress = fname, processes, metadata, progress
+        self.filter_namespaces, self.filter_articles = filter_namespaces, filter_articles
+        self.tokenizer_func, self.article_min_tokens = tokenizer_func, article_min_tokens
+        self.tokenizer = Tokenizer(lower, segmenter, token_min_len, token_max_len)
+        list_files(fname)
+
+    def preprocessing(self) -> dict[str, Any]:
+        return {} if self.tokenizer_func else {"tokenizer": self.tokenizer.settings()}
+
+    def stamp(self) -> Any:
+        files = [os.stat(file) if local_size(file) else file for file in list_files(self.fname)]  # type: ignore[arg-type]
+        versions = [(f.st_ino, f.st_size, f.st_mtime_ns) if isinstance(f, os.stat_result) else f for f in files]
+        return versions, dict(vars(self))
+
+    def _batches(self, threads: int, progress: Progress) -> Generator[Batch, None, None]:
+        files = list_files(self.fname)
+        progress.expect(stored_bytes(files), "B")
+        for file in files:
+            with Reader(file, threads) as reader:
+                if len(files) == 1:
+                    progress.expect(reader.stored_size, "B")
+                for batch in batches(reader):
+                    progress.advance(reader.newly_read())
+                    yield batch
+
+    def _map(self, function: Callable[[Batch], Result], workers: int, bar: Progress) -> Generator[Result, None, None]:
+        def guarded(batch: Batch) -> Result:
+            try:
+                return function(batch)
+            except UnicodeDecodeError:
+                raise damaged(batch.name, "a page is not UTF-8") from None
+
+        threads = min(self.processes or workers, MOST_THREADS)
+        # The user's own functions need not be thread-safe, and would hold the GIL anyway.
+        own_code = self.tokenizer_func or self.tokenizer.segmenter or self.filter_articles
+        with closing(self._batches(threads, bar)) as source:
+            yield from ordered_map(guarded, source, 1 if own_code else threads)
+
+    def _stream(self, function: Callable[[Batch], list[Result]]) -> Iterator[Result]:
+        with (
+            Progress("Extracting", "B", show=self.progress) as bar,
+            closing(self._map(function, usable_cpus(), bar)) as results,
+        ):
+            for result in results:
+                yield from result
+
+    def _wanted(self, page: Page, data: bytes) -> bool:
+        if self.filter_namespaces and page.namespace not in map(str, self.filter_namespaces):
+            return False
+        if not self.filter_articles:
+            return True
+        text = page.element.findall("revision/text")[-1].text = html.unescape(data[slice(*page.span)].decode())
+        paths = {"text_path": "./revision/text", "title_path": "./title", "ns_path": "./ns", "pageid_path": "./id"}
+        verdict = self.filter_articles(page.element, namespace="", title=page.title, text=text, page_tag="page", **paths)
+        return verdict is page.element or bool(verdict)
+
+    def _prose(self, batch: Batch) -> list[tuple[Page, bytes]]:
+        pages, data = pages_of(batch)
+        pages = [page for page in pages if self._wanted(page, data)]
+        spans = np.array([page.span for page in pages], np.int64).reshape(-1, 2)
+        result = []
+        for page, text in zip(pages, plain_texts(data, spans, batch.file_names, batch.category_names)):
+            if text is None:
+                raise damaged(batch.name, f"the text of {page.title!r} is not valid XML")
+            if text:
+                result.append((page, _resolved(text)))
+        return result
+
+    def _custom_words(self, text: bytes) -> list[list[str]]:
+        assert self.tokenizer_func
+        limits = self.tokenizer.min_len, self.tokenizer.max_len or len(text), self.tokenizer.lower
+        return [list(self.tokenizer_func(line, *limits)) for line in text.decode().split("\n")[:-1]]
+
+    def _spaced(self, batch: Batch) -> list[tuple[Page, bytes]]:
+        """Each article's words between spaces, with a line for each paragraph."""
+        prose, least = self._prose(batch), max(self.article_min_tokens, 1)
+        if self.tokenizer_func:
+            # A token's own spaces would split it later.
+            texts = [
+                "".join(" ".join("_".join(w.split()) for w in words) + "\n" for words in self._custom_words(text)).encode()
+                for _, text in prose
+            ]
+        else:
+            texts = self.tokenizer.spaced(b"\f".join(text for _, text in prose)).split(b"\f")
+        return [(page, text) for (page, _), text in zip(prose, texts) if len(text.split(None, least)) >= least]
+
+    def pieces(self, workers: int, progress: Progress) -> Generator[Piece, None, None]:
+        def encode(batch: Batch) -> Piece:
+            lexicon, ids = encode_text(b"".join(text for _, text in self._spaced(batch)))
+            return lexicon, tidy_lines(ids, 0, len(ids) + 1, False)[0]
+
+        return self._map(encode, workers, progress)
+
+    def get_texts(self) -> Iterator[Any]:
+        """Each article's tokens, or with `metadata` set, (tokens, (page id, title))."""
+        for page, text in self._stream(self._spaced):
+            tokens = text.decode().split()
+            yield (tokens, (page.id, page.title)) if self.metadata else tokens
+
+    def articles(self, tokenized: bool = False) -> Iterator[Article]:
+        """Each article as plain text, or with `tokenized` as words between spaces."""
+
+        def convert(batch: Batch) -> list[Article]:
+            texts = self._spaced(batch) if tokenized else self._prose(batch)
+            return [Article(page.id, page.title, text.decode()) for page, text in texts]
+
+        return self._stream(convert)
