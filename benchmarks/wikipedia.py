@@ -2,6 +2,7 @@
 
 import argparse
 import bz2
+import multiprocessing
 import re
 import tempfile
 import time
@@ -35,6 +36,8 @@ def write_dumps(sample, folder, megabytes):
 def extract(route, path, workers):
     if route == "gensim":
         from gensim.corpora import WikiCorpus
+
+        multiprocessing.set_start_method("fork", force=True)  # gensim needs it
     else:
         from fastw2v import WikiCorpus
         from fastw2v.corpus.sources import encode
@@ -51,7 +54,9 @@ def extraction(args, folder):
         peer = float("nan")
         for route in ["gensim"] * bool(args.gensim_runs) + ["get_texts", "ids"]:
             repeats = args.gensim_runs if route == "gensim" else 3
-            seconds, tokens, peak = map(median, zip(*(in_fresh_process(extract, route, path, 2) for _ in range(repeats))))
+            seconds, tokens, peak = map(
+                median, zip(*(in_fresh_process(extract, route, path, 2) for _ in range(repeats)))
+            )
             peer = seconds if route == "gensim" else peer
             cells = f"{seconds:.1f} | {size / seconds:.0f} | {peer / seconds:.1f}x | {tokens:,} | {peak:.0f}"
             print(f"| {kind} | {size:.0f} | {route} | {cells} |", flush=True)
@@ -64,7 +69,9 @@ def leftovers(dumps):
     for path in dumps:
         counts = Counter(word for words in WikiCorpus(path).get_texts() for word in words)
         left = Counter({word: count for word, count in counts.items() if LEFTOVERS.fullmatch(word)})
-        print(f"| {path.name} | {counts.total():,} | {1e4 * left.total() / counts.total():.2f} | {left.most_common(6)} |")
+        print(
+            f"| {path.name} | {counts.total():,} | {1e4 * left.total() / counts.total():.2f} | {left.most_common(6)} |"
+        )
 
 
 def join(library, source, path):

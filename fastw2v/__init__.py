@@ -12,17 +12,24 @@ from .vocabulary import RULE_DEFAULT, RULE_DISCARD, RULE_KEEP
 
 __version__ = "0.1.0"
 __all__ = [
+    "ENGLISH_CONNECTOR_WORDS",
     "RULE_DEFAULT",
     "RULE_DISCARD",
     "RULE_KEEP",
     "CallbackAny2Vec",
     "DivergenceError",
     "FormatError",
+    "FrozenPhrases",
     "KeyedVectors",
     "LineSentence",
     "PathLineSentences",
+    "Phraser",
+    "Phrases",
     "RaggedArray",
     "Text8Corpus",
+    "Tokenizer",
+    "WikiCorpus",
     "Word2Vec",
-"ENGLISH_CONNECTOR_WORDS", "FrozenPhrases", "Phraser", "Phrases", "Tokenizer", "WikiCorpus", "simple_preprocess", "tokenize",
+    "simple_preprocess",
+    "tokenize",
 ]

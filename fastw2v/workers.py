@@ -17,15 +17,20 @@ Result = TypeVar("Result")
 
 
 def ordered_map(
-    function: Callable[[Item], Result], items: Iterable[Item], workers: int, halt: Callable[[], None] | None = None
+    function: Callable[[Item], Result],
+    items: Iterable[Item],
+    workers: int,
+    halt: Callable[[], None] | None = None,
+    *,
+    aside: bool = False,
 ) -> Generator[Result, None, None]:
     """Like `map`, on threads, and never far ahead of its reader.
 
     Wrap it in `closing`: its threads have then stopped when the block ends, however it ends.
-    `halt` is called to cut the running calls short.
+    `halt` is called to cut the running calls short. With `aside`, even one worker gets its own thread.
     """
     items = iter(items)
-    first = list(islice(items, 2 if workers > 1 else 0))
+    first = list(islice(items, 2 if workers > 1 or aside else 0))
     if len(first) < 2:
         yield from map(function, chain(first, items))
         return

@@ -56,7 +56,21 @@ def test_two_slips_do_not_swallow_the_sections_between_them():
     assert plain("{{a\n\nKept.\n== Head ==\nAlso }} kept.") == ["Kept.", "Head", "Also kept."]
 
 
-PARTS = [*BROKEN, *"{}[]|<>'_:\n.-=*! a猫", "}}", "]]", "|}", "</ref>", "-->", "\n\n", "\n==", "http://", "www.", "-{", "}-"]
+PARTS = [
+    *BROKEN,
+    *"{}[]|<>'_:\n.-=*! a猫",
+    "}}",
+    "]]",
+    "|}",
+    "</ref>",
+    "-->",
+    "\n\n",
+    "\n==",
+    "http://",
+    "www.",
+    "-{",
+    "}-",
+]
 PARTS += ["[//", "[[de:", "[[x:", "a b c", "</nowiki>", "</table>", "<div>", "__A", "zh:", ";"]
 
 

@@ -29,6 +29,15 @@ cdef inline int32_t intern_near_end(Table* table, const uint8_t* key, Py_ssize_t
     return intern_key(table, <uint8_t*>&padded, length)
 
 
+cdef inline int32_t intern_inside_object(Table* table, const uint8_t* key, Py_ssize_t length) except -1 nogil:
+    """For a key that follows its object's header, so that the bytes before it can be read."""
+    cdef uint64_t padded
+    cdef Py_ssize_t missing = 8 - min(length, 8)
+    memcpy(&padded, key - missing, 8)
+    padded = padded >> 4 * missing >> 4 * missing
+    return intern_key(table, <const uint8_t*>&padded if missing else key, length)
+
+
 cdef inline int32_t intern_integer(Table* table, uint64_t value, bint signed) except -1 nogil:
     cdef uint64_t words[2]
     words[0] = value << 8 | (SIGNED if signed or value >> 63 == 0 else UNSIGNED)
@@ -116,10 +125,10 @@ cdef int32_t intern_object(Table* table, object token) except -1:
     cdef int64_t value
     if isinstance(token, str):
         if PyUnicode_IS_COMPACT_ASCII(token):
-            return intern_near_end(table, <uint8_t*>PyUnicode_DATA(token), PyUnicode_GET_LENGTH(token))
+            return intern_inside_object(table, <uint8_t*>PyUnicode_DATA(token), PyUnicode_GET_LENGTH(token))
         # PyUnicode_AsUTF8 would leave a second copy inside each of the caller's strings.
         utf8 = PyUnicode_AsEncodedString(token, "utf-8", "surrogatepass")
-        return intern_near_end(table, utf8, len(utf8))
+        return intern_inside_object(table, utf8, len(utf8))
     try:
         token = operator.index(token)
     except TypeError:
@@ -194,3 +203,14 @@ def tidy_lines(const int32_t[::1] ids, Py_ssize_t run, Py_ssize_t longest, bint 
                 count += 1
                 run = 0
     return result[:count], run
+
+
+def decode_sentences(list keys, const int32_t[::1] ids, list sentence):
+    """Yield lists of keys. `sentence` holds the start of the first, and is left with that of an unfinished last."""
+    cdef Py_ssize_t i
+    for i in range(ids.shape[0]):
+        if ids[i] == END:
+            yield sentence[:]
+            del sentence[:]
+        else:
+            sentence.append(keys[ids[i]])

@@ -1,6 +1,8 @@
 from collections.abc import Callable
 from enum import IntEnum
 
+from ..hints import Array
+
 KIND_SHIFT: int
 UNSURE: int
 
@@ -16,4 +18,4 @@ class Kind(IntEnum):
 
 def split_words(
     text: bytes, describe: Callable[[int], int], lower: bool, split_scripts: bool, least: int, most: int
-) -> tuple[bytes, bytes] | None: ...
+) -> tuple[bytes, bytes, Array] | None: ...

@@ -2,8 +2,10 @@
 
 import numpy as np
 
-from libc.stdint cimport uint8_t, uint32_t
+from libc.stdint cimport int64_t, uint8_t, uint32_t
+from libc.stdlib cimport free
 
+from .buffer cimport Buffer, reserve
 from .lexicon cimport Lexicon, intern_key
 
 cpdef enum Kind:
@@ -56,8 +58,9 @@ cdef struct Word:
 
 
 def split_words(const uint8_t[::1] text, describe, bint lower, bint split_scripts, Py_ssize_t least, Py_ssize_t most):
-    """Returns the words, and the distinct ones among them that are UNSURE. None if the text is not UTF-8.
+    """Returns the words, the distinct ones that are UNSURE, and a row of (start, id) for each use of those.
 
+    Returns None if the text is not UTF-8.
     `describe` gives a code point's entry. `least` and `most` limit a word's characters.
     """
     cdef Py_ssize_t size = text.shape[0], at = 0
@@ -68,6 +71,8 @@ def split_words(const uint8_t[::1] text, describe, bint lower, bint split_script
     cdef Word word = Word(out, out, 0, 0, 0, 0)
     cdef uint32_t code = 0, entry, kind
     cdef int step = 1
+    cdef Buffer uses = Buffer(NULL, 0, 0)
+    cdef int64_t* use
     with nogil:
         while at <= size:
             code, step = text[at] if at < size else 32, 1
@@ -87,7 +92,11 @@ def split_words(const uint8_t[::1] text, describe, bint lower, bint split_script
                 out = word.start
                 if least <= word.length <= most:
                     if word.unsure:
-                        intern_key(&unsure.table, word.start, word.end - word.start)
+                        reserve(&uses, 16)
+                        use = <int64_t*>(uses.data + uses.size)
+                        use[0] = word.start - &view[0]
+                        use[1] = intern_key(&unsure.table, word.start, word.end - word.start)
+                        uses.size += 16
                     word.end[0] = 32
                     out = word.end + 1
                 word.kind = 0
@@ -104,4 +113,6 @@ def split_words(const uint8_t[::1] text, describe, bint lower, bint split_script
                 if code == 10 and out > &view[0] and (out - 1)[0] == 13 and text[at - 2] != 13:
                     out = put(out, 32)  # or two line ends would merge into one CRLF
                 out = put(out, code)
-    return (result[:out - &view[0]].tobytes(), unsure.text()) if step else None
+    places = np.frombuffer(uses.data[:uses.size] if uses.size else b"", np.int64).reshape(-1, 2)
+    free(uses.data)
+    return (result[:out - &view[0]].tobytes(), unsure.text(), places) if step else None

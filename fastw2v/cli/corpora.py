@@ -84,7 +84,9 @@ def learn_phrases(args: Arguments, corpus: Any) -> FrozenPhrases:
         min_count=args.phrase_min_count,
         threshold=usual if args.phrase_threshold is None else args.phrase_threshold,
         scoring=args.phrase_scoring,
-        connector_words=ENGLISH_CONNECTOR_WORDS if args.connectors == "english" else args.connectors.replace(",", " ").split(),
+        connector_words=ENGLISH_CONNECTOR_WORDS
+        if args.connectors == "english"
+        else args.connectors.replace(",", " ").split(),
         progress=show_progress(args),
     ).freeze()
 

@@ -92,5 +92,7 @@ def add_commands(commands: Any) -> None:
     parser.add_argument("--checkpoint", help="where to keep it (default: OUTPUT.checkpoint, removed at the end)")
     parser.add_argument("--checkpoint-every", type=float, default=CHECKPOINT_SECONDS, metavar="SECONDS")
     parser.add_argument("--resume", action="store_true", help="go on from the checkpoint, if there is one")
-    parser.add_argument("--phrases", type=int, nargs="?", const=1, default=0, metavar="PASSES", help="join phrases first")
+    parser.add_argument(
+        "--phrases", type=int, nargs="?", const=1, default=0, metavar="PASSES", help="join phrases first"
+    )
     add_phrase_options(parser)

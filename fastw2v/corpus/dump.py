@@ -18,7 +18,24 @@ BATCH = 1 << 22
 LONGEST_PAGE = 1 << 26  # bytes; MediaWiki allows 2 MB for a revision
 FILE_NAMES = ("File", "Image", "Media")
 # For dumps without <siteinfo>, and for aliases, which no dump lists. Others are told by their shape.
-CATEGORY_NAMES = ("Category", "Kategorie", "Catégorie", "Categoría", "Categoria", "Categorie", "Kategoria", "Kategori", "Категория", "Категорія", "カテゴリ", "分类", "分類", "분류", "تصنيف", "Thể loại")
+CATEGORY_NAMES = (
+    "Category",
+    "Kategorie",
+    "Catégorie",
+    "Categoría",
+    "Categoria",
+    "Categorie",
+    "Kategoria",
+    "Kategori",
+    "Категория",
+    "Категорія",
+    "カテゴリ",
+    "分类",
+    "分類",
+    "분류",
+    "تصنيف",
+    "Thể loại",
+)
 
 
 class Batch(NamedTuple):
@@ -54,7 +71,9 @@ def _name_list(header: ElementTree.Element, key: int, known: tuple[str, ...]) ->
 
 
 def looks_like_dump(start: bytes) -> re.Match[bytes] | None:
-    return re.match(rb"(?:%s)?\s*(?:<\?xml[^>]*>\s*)?(?:<!--.*?-->\s*)*<mediawiki\b[^>]*>" % codecs.BOM_UTF8, start, re.S)
+    return re.match(
+        rb"(?:%s)?\s*(?:<\?xml[^>]*>\s*)?(?:<!--.*?-->\s*)*<mediawiki\b[^>]*>" % codecs.BOM_UTF8, start, re.S
+    )
 
 
 def batches(reader: Reader) -> Iterator[Batch]:

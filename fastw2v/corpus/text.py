@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._native.encode import encode_text, tidy_lines
+from .._native.encode import decode_sentences, encode_text, tidy_lines
 from .._native.lexicon import Lexicon
 from ..files import Reader, is_url, local_size
 from ..hints import Source
@@ -65,12 +65,7 @@ class NativeCorpus:
 def sentences_of(pieces: Iterator[Piece]) -> Iterator[list[Any]]:
     sentence: list[Any] = []
     for lexicon, ids in pieces:
-        keys = np.array([*lexicon.keys(np.arange(len(lexicon), dtype=np.int64)), None], object)
-        words, start = keys[ids].tolist(), 0
-        for end in np.flatnonzero(ids == END).tolist():
-            yield sentence + words[start:end] if sentence else words[start:end]
-            sentence, start = [], end + 1
-        sentence += words[start:]
+        yield from decode_sentences(lexicon.keys(np.arange(len(lexicon), dtype=np.int64)), ids, sentence)
 
 
 class Block(NamedTuple):

@@ -7,6 +7,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from .._native.words import KIND_SHIFT, UNSURE, Kind, split_words
 
 SINGLE = ("CJK UNIFIED", "CJK COMPATIBILITY", "HIRAGANA", "IDEOGRAPHIC", "HENTAIGANA")
@@ -57,13 +59,17 @@ class Tokenizer:
         result = split_words(text, _describe, self.lower, not segmenter, self.min_len, self.max_len or sys.maxsize)
         if result is None:
             raise UnicodeDecodeError("utf-8", b"", 0, 0, "the text is not UTF-8")
-        words, unsure = result
-        # Nearly always, the few distinct words that might change do not.
-        return words if self._normalized(unsure) == unsure else self._normalized(words)
-
-    def _normalized(self, words: bytes) -> bytes:
-        text = words.decode()
-        return unicodedata.normalize("NFC", text.lower() if self.lower else text).encode()
+        words, unsure, places = result
+        distinct = unsure.decode()
+        normal = unicodedata.normalize("NFC", distinct.lower() if self.lower else distinct).encode()
+        if normal == unsure:
+            return words
+        old, new = unsure.split(), normal.split()
+        parts, done = [], 0
+        for start, word in places[np.array([a != b for a, b in zip(old, new)])[places[:, 1]]].tolist():
+            parts += words[done:start], new[word]
+            done = start + len(old[word])
+        return b"".join([*parts, words[done:]])
 
     def __call__(self, text: str) -> list[str]:
         return self.spaced(text.encode(errors="replace")).decode().split()

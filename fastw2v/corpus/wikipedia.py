@@ -123,7 +123,9 @@ class WikiCorpus(NativeCorpus):
             return True
         text = page.element.findall("revision/text")[-1].text = html.unescape(data[slice(*page.span)].decode())
         paths = {"text_path": "./revision/text", "title_path": "./title", "ns_path": "./ns", "pageid_path": "./id"}
-        verdict = self.filter_articles(page.element, namespace="", title=page.title, text=text, page_tag="page", **paths)
+        verdict = self.filter_articles(
+            page.element, namespace="", title=page.title, text=text, page_tag="page", **paths
+        )
         return verdict is page.element or bool(verdict)
 
     def _prose(self, batch: Batch) -> list[tuple[Page, bytes]]:
@@ -149,7 +151,9 @@ class WikiCorpus(NativeCorpus):
         if self.tokenizer_func:
             # A token's own spaces would split it later.
             texts = [
-                "".join(" ".join("_".join(w.split()) for w in words) + "\n" for words in self._custom_words(text)).encode()
+                "".join(
+                    " ".join("_".join(w.split()) for w in words) + "\n" for words in self._custom_words(text)
+                ).encode()
                 for _, text in prose
             ]
         else:

@@ -1,7 +1,7 @@
 """Applying phrases to a sentence or to a corpus."""
 
 import os
-from collections.abc import Generator, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from functools import cached_property
 from itertools import chain, islice
@@ -14,9 +14,9 @@ from .._native.lexicon import Lexicon
 from ..corpus.encoded import EncodedCorpus, Piece, lexicon_of
 from ..corpus.sources import is_one_shot, pieces_of, preprocessing_of
 from ..corpus.text import NativeCorpus
-from ..hints import Array
 from ..machine import usable_cpus
 from ..progress import Progress
+from ..workers import ordered_map
 
 # The words of each phrase, and its score.
 Scores = dict[tuple[str, ...], float]
@@ -33,25 +33,33 @@ class Rules:
     def words(self) -> Lexicon:
         return lexicon_of(list(self.joiner.index))[0]
 
-    def matches(self, pieces: Iterable[Piece]) -> Iterator[tuple[Lexicon, Array]]:
-        """The pieces with rule r as the id len(lexicon) + r. A phrase may start in one piece and end in the next."""
+    def matcher(self) -> Callable[[Piece], Piece]:
+        """Give it pieces in order. Rule r comes out as the id len(lexicon) + r, also if it began a piece earlier."""
         held: list[Any] = []
-        for lexicon, ids in pieces:
+
+        def match(piece: Piece) -> Piece:
+            lexicon, ids = piece
             if held:
                 own, own_ids = lexicon_of(held)
                 ids = np.concatenate([lexicon.translate(own, True)[own_ids], ids])
             joined, settled = self.joiner.join_ids(ids, self.words.translate(lexicon, False))
-            held = lexicon.keys(ids[settled:].astype(np.int64))
-            yield lexicon, joined
+            held[:] = lexicon.keys(ids[settled:].astype(np.int64))
+            return lexicon, joined
+
+        return match
 
     def joined(self, pieces: Iterable[Piece]) -> Generator[Piece, None, None]:
-        for lexicon, ids in self.matches(pieces):
-            words = len(lexicon)
-            places = np.flatnonzero(ids >= words)
-            used, which = np.unique(ids[places], return_inverse=True)
-            names, name_ids = lexicon_of([self.names[rule - words] for rule in used.tolist()])
-            ids[places] = lexicon.translate(names, True)[name_ids][which]
-            yield lexicon.renumbered(ids)
+        match = self.matcher()
+        names, name_ids = lexicon_of(self.names)
+
+        def join(piece: Piece) -> Piece:
+            lexicon, ids = match(piece)
+            places = np.flatnonzero(ids >= len(lexicon))
+            used, used_ids = names.renumbered(name_ids[ids[places] - len(lexicon)])
+            ids[places] = lexicon.translate(used, True)[used_ids]
+            return lexicon.renumbered(ids)
+
+        return ordered_map(join, pieces, 1, aside=True)
 
     def settings(self) -> dict[str, Any]:
         rules = [[*words, score] for words, score in self.by_words.items()]
@@ -98,7 +106,7 @@ class Joining:
         """The phrases that occur in a corpus, with their scores."""
         rules, found = self._rules(), {}
         with closing(pieces_of(sentences, usable_cpus(), "utf-8", Progress("", "", show=False))) as pieces:
-            for lexicon, ids in rules.matches(pieces):
+            for lexicon, ids in map(rules.matcher(), pieces):
                 matched = (ids[ids >= len(lexicon)] - len(lexicon)).tolist()
                 found.update((rules.names[rule], rules.scores[rule]) for rule in matched)
         return found

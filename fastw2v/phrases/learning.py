@@ -9,13 +9,14 @@ from typing import Any, Self
 import numpy as np
 
 from .._native.phrase_counts import PhraseCounts
-from ..corpus.encoded import lexicon_of
+from ..corpus.encoded import Piece, lexicon_of
 from ..corpus.sources import pieces_of
 from ..formats import native
 from ..formats.saved import load_saved
 from ..hints import Source
 from ..machine import usable_cpus
 from ..progress import Progress
+from ..workers import ordered_map
 from .frozen import FrozenPhrases, best_scores
 from .joining import Joining, Rules, Scores
 from .scoring import SCORERS, npmi_scorer, original_scorer
@@ -97,16 +98,22 @@ class Phrases(Joining):
         """Count another corpus, of any kind that `Word2Vec` takes."""
         connectors, self._cache = lexicon_of(list(self.connector_words))[0], None
         self._counts.end_sentence()
+
+        def count(piece: Piece) -> int:
+            is_connector = connectors.translate(piece[0], False) >= 0
+            words = self._counts.add_text(*piece, is_connector.view(np.uint8))
+            while self._counts.entries > self.max_vocab_size:
+                self.min_reduce += 1
+                self._counts.prune(self.min_reduce)
+            return words
+
         with (
             Progress("Counting phrases", "B", show=self.progress) as bar,
             closing(pieces_of(sentences, usable_cpus(), "utf-8", bar)) as pieces,
+            closing(ordered_map(count, pieces, 1, aside=True)) as counted,
         ):
-            for lexicon, ids in pieces:
-                is_connector = connectors.translate(lexicon, False) >= 0
-                self.corpus_word_count += self._counts.add_text(lexicon, ids, is_connector.view(np.uint8))
-                while self._counts.entries > self.max_vocab_size:
-                    self.min_reduce += 1
-                    self._counts.prune(self.min_reduce)
+            for words in counted:
+                self.corpus_word_count += words
 
     def _scores(self) -> Scores:
         counts, known = self._counts, self.scoring in (original_scorer, npmi_scorer)
@@ -125,7 +132,9 @@ class Phrases(Joining):
         rows, join, scores = rows[passed], self.delimiter.join, {}
         sizes = rows[:, 6]
         starts = np.cumsum(sizes) - sizes
-        atoms: list[Any] = counts.atoms.keys(paths[np.repeat(rows[:, 3] - starts, sizes) + np.arange(sizes.sum())].astype(np.int64))
+        atoms: list[Any] = counts.atoms.keys(
+            paths[np.repeat(rows[:, 3] - starts, sizes) + np.arange(sizes.sum())].astype(np.int64)
+        )
         for start, (first, last, size), value in zip(starts.tolist(), rows[:, 4:].tolist(), values[passed].tolist()):
             parts = atoms[start : start + size]
             scores[tuple(parts) if size == 2 else (join(parts[:first]), *parts[first:last], join(parts[last:]))] = value
@@ -149,7 +158,9 @@ class Phrases(Joining):
         text, starts, counts = self._counts.export()
         meta = {name: getattr(self, name) for name in SAVED} | {"connector_words": sorted(self.connector_words)}
         meta["scoring"] = next((name for name, scorer in SCORERS.items() if scorer is self.scoring), None)
-        return native.Contents("Phrases", meta, {"text": np.frombuffer(text, np.uint8), "starts": starts, "counts": counts})
+        return native.Contents(
+            "Phrases", meta, {"text": np.frombuffer(text, np.uint8), "starts": starts, "counts": counts}
+        )
 
     @classmethod
     def _from_contents(cls, contents: native.Contents, scoring: Callable[..., float] | None = None) -> Self:
