@@ -20,7 +20,8 @@ HEAD = """<mediawiki xmlns="http://www.mediawiki.org/xml/export-0.11/">
 
 def page(number, text, namespace=0, more=""):
     body = f'<text bytes="1">{html.escape(text)}</text>' if text else '<text bytes="0" />'
-    return f"<page><title>T&amp;{number}</title><ns>{namespace}</ns><id>{number}</id>{more}<revision><id>9</id>{body}</revision></page>\n"
+    head = f"<title>T&amp;{number}</title><ns>{namespace}</ns><id>{number}</id>"
+    return f"<page>{head}{more}<revision><id>9</id>{body}</revision></page>\n"
 
 
 PAGES = [

@@ -48,8 +48,8 @@ def _files(args: Arguments) -> list[Source]:
 
 
 def _is_dump(file: Source) -> bool:
-    if local_size(file) is None and not (isinstance(file, str) and is_url(file)):  # a pipe can be read only once
-        return file is sys.stdin.buffer and bool(looks_like_dump(sys.stdin.buffer.peek(4096)))  # type: ignore[attr-defined]
+    if local_size(file) is None and not is_url(file):  # a pipe can be read only once
+        return hasattr(file, "peek") and bool(looks_like_dump(file.peek(4096)))
     with Reader(file) as reader:
         return bool(looks_like_dump(reader.read(4096)))
 

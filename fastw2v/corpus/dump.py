@@ -103,7 +103,8 @@ def batches(reader: Reader) -> Iterator[Batch]:
 
 def _without_texts(xml: bytes) -> bytes:
     """Each <text> element loses its content, and gains a `span` attribute that says where that was."""
-    parts, done, at = [], 0, 0
+    parts: list[bytes] = []
+    done = at = 0
     while (at := xml.find(b"<text", at)) >= 0:
         start = xml.find(b">", at) + 1
         stop = xml.find(b"<", start)
@@ -115,7 +116,7 @@ def _without_texts(xml: bytes) -> bytes:
 
 
 def pages_of(batch: Batch) -> tuple[list[Page], bytes]:
-    """The pages that are wikitext and not redirects, each at its last revision, and the bytes that their spans index."""
+    """The last revisions of the wikitext pages that are not redirects, and the bytes that their spans index."""
     pages, extra = [], bytearray()
     for element in _parse(batch.name, _without_texts(batch.xml)):
         if element.tag == "siteinfo":

@@ -74,8 +74,8 @@ class EncodedCorpus:
         except OSError as error:
             raise OSError(
                 error.errno,
-                f"{os.strerror(error.errno or 0)}: the encoded corpus takes 4 bytes a token in {tempfile.gettempdir()}. "
-                "Point TMPDIR at a larger disk, or pass reread=True.",
+                f"{os.strerror(error.errno or 0)}: the encoded corpus takes 4 bytes a token "
+                f"in {tempfile.gettempdir()}. Point TMPDIR at a larger disk, or pass reread=True.",
             ) from error
 
     def ids(self) -> Array:

@@ -65,7 +65,8 @@ class Tokenizer:
         if normal == unsure:
             return words
         old, new = unsure.split(), normal.split()
-        parts, done = [], 0
+        parts: list[bytes] = []
+        done = 0
         for start, word in places[np.array([a != b for a, b in zip(old, new)])[places[:, 1]]].tolist():
             parts += words[done:start], new[word]
             done = start + len(old[word])
@@ -76,7 +77,7 @@ class Tokenizer:
 
     def settings(self) -> dict[str, Any]:
         """For a model to remember. A segmenter is code, so only its name is kept."""
-        name = self.segmenter and getattr(self.segmenter, "__qualname__", type(self.segmenter).__name__)
+        name = getattr(self.segmenter, "__qualname__", "a callable") if self.segmenter else None
         return {"lower": self.lower, "segmenter": name, "min_len": self.min_len, "max_len": self.max_len}
 
 

@@ -87,16 +87,16 @@ class FrozenPhrases(Joining):
     @classmethod
     def load(cls, fname: Source) -> Self:
         """Open what fastw2v or gensim 4 saved. No code from the file is run."""
+        return load_saved(fname, cls._from_contents)
 
-        def build(contents: native.Contents) -> Self:
-            contents.require("FrozenPhrases")
-            self, meta = cls.__new__(cls), contents.meta
-            self._start(Rules.from_settings(meta | contents.sections), meta["threshold"], meta["min_count"])
-            if "phrasegrams" in contents.sections:
-                self.phrasegrams = contents.sections["phrasegrams"]
-            return self
-
-        return load_saved(fname, build)
+    @classmethod
+    def _from_contents(cls, contents: native.Contents) -> Self:
+        contents.require("FrozenPhrases")
+        self, meta = cls.__new__(cls), contents.meta
+        self._start(Rules.from_settings(meta | contents.sections), meta["threshold"], meta["min_count"])
+        if "phrasegrams" in contents.sections:
+            self.phrasegrams = contents.sections["phrasegrams"]
+        return self
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_cache": None}

@@ -104,7 +104,7 @@ class Joining:
 
     def find_phrases(self, sentences: Any) -> dict[str, float]:
         """The phrases that occur in a corpus, with their scores."""
-        rules, found = self._rules(), {}
+        rules, found = self._rules(), dict[str, float]()
         with closing(pieces_of(sentences, usable_cpus(), "utf-8", Progress("", "", show=False))) as pieces:
             for lexicon, ids in map(rules.matcher(), pieces):
                 matched = (ids[ids >= len(lexicon)] - len(lexicon)).tolist()
