@@ -11,8 +11,9 @@ from .hints import Array
 
 
 def build_tree(counts: Array) -> Array:
+    """Ties fall as in word2vec.c and fastText, whose files hold the nodes' weights but not the tree."""
     words = len(counts)
-    order = np.argsort(counts, kind="stable")
+    order = np.argsort(-counts, kind="stable")[::-1]
     weights, links = np.zeros((2, 2 * words - 1), np.int64)
     weights[:words] = np.maximum(counts[order], 1)  # zeros would make a chain
     fill_huffman_links(weights, links)

@@ -29,6 +29,11 @@ def padded_zeros(count: int, size: int) -> Array:
     return matrix
 
 
+def is_native(matrix: Array) -> bool:
+    """Whether the kernel can read it as it lies."""
+    return matrix.dtype == np.float32 and matrix.strides[1] == 4 and matrix.flags.aligned
+
+
 def row_blocks(array: Array, size: int = 1 << 22) -> list[slice]:
     """Slices of about `size` bytes, to bound temporary arrays and the wait for Ctrl-C."""
     step = max(1, size * len(array) // max(array.nbytes, 1))

@@ -32,3 +32,9 @@ def retained_ids(lexicon: Lexicon, counts: Array, min_count: Any, trim_rule: Tri
 def by_frequency(counts: Array) -> Array:
     """Most frequent first. As in gensim, a tie goes to the word that came later."""
     return np.argsort(counts, kind="stable")[::-1]
+
+
+def frequent_ids(counts: Array, min_count: float, most_words: int | None) -> Array:
+    ids = np.flatnonzero(counts >= least_count(counts, min_count, most_words))
+    frequent: Array = ids[by_frequency(counts[ids])]
+    return frequent

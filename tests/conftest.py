@@ -15,7 +15,7 @@ from fastw2v._native import supported
 def kernel(request, monkeypatch):
     """Each build that this processor can run, also as the one that the library uses."""
     build = importlib.import_module(f"fastw2v._native.kernel_{request.param}")
-    for user in ("fastw2v.training.epochs", "fastw2v.vectors.search"):
+    for user in ("fastw2v.training.epochs", "fastw2v.vectors.search", "fastw2v.sums", "fastw2v.models.glove"):
         monkeypatch.setattr(f"{user}.kernel", build)
     return build
 

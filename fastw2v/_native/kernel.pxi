@@ -8,6 +8,7 @@ from libc.stdlib cimport free, malloc
 from libc.string cimport memcpy, memset
 
 from .bits cimport trailing_zeros
+from .glove_tiles cimport Cell
 from .rng cimport below, random_at
 from .simd cimport *
 
@@ -15,8 +16,11 @@ include "rows.pxi"
 include "step.pxi"
 include "noise.pxi"
 include "objectives.pxi"
+include "subsampling.pxi"
 include "windows.pxi"
 include "trainer.pxi"
 include "cosines.pxi"
 include "compact.pxi"
 include "search.pxi"
+include "sums.pxi"
+include "glove.pxi"

@@ -27,3 +27,9 @@ cdef inline void add_row(float* row, const float* change, float factor, Py_ssize
     cdef Py_ssize_t v
     for v in range(vectors):
         vstore(row + v * LANES, vfma(vload(change + v * LANES), splat(factor), vload(row + v * LANES)))
+
+
+cdef inline void zero_row(float* row, Py_ssize_t vectors) noexcept nogil:
+    cdef Py_ssize_t v
+    for v in range(vectors):
+        vstore(row + v * LANES, splat(0))

@@ -22,6 +22,7 @@ typedef float32x4_t vec;
 #define vmax vmaxnmq_f32
 #define vfma(a, b, c) vfmaq_f32(c, a, b)
 #define vfold vpaddq_f32
+PRIMITIVE vec vrsqrt(vec a) { vec r = vrsqrteq_f32(a); return vmul(r, vrsqrtsq_f32(vmul(a, r), r)); }
 #define vand(a, b) FLOATS(vandq_u32(BITS(a), BITS(b)))
 #define vor(a, b) FLOATS(vorrq_u32(BITS(a), BITS(b)))
 #define vto_exponent(a) FLOATS(vshlq_n_u32(BITS(a), 23))
@@ -51,6 +52,7 @@ typedef __m512i ivec;
 #define idot4(small, bytes, sums) _mm512_dpbusd_epi32(sums, small, bytes)
 #define vstore_bytes(p, v) _mm_storeu_si128((__m128i *)(p), _mm512_cvtsepi32_epi8(_mm512_cvtps_epi32(v)))
 #define X86(name) _mm512_##name
+#define vrsqrt _mm512_rsqrt14_ps
 #define BITS _mm512_castps_si512
 #define FLOATS _mm512_castsi512_ps
 #elif defined(__AVX2__)
@@ -67,6 +69,7 @@ PRIMITIVE void vstore_bytes(int8_t *p, vec v) {
     _mm_storel_epi64((__m128i *)p, _mm_packs_epi16(words, words));
 }
 #define X86(name) _mm256_##name
+#define vrsqrt _mm256_rsqrt_ps
 #define BITS _mm256_castps_si256
 #define FLOATS _mm256_castsi256_ps
 #else
@@ -83,6 +86,7 @@ PRIMITIVE void vstore_bytes(int8_t *p, vec v) {
     _mm_store_ss((float *)p, _mm_castsi128_ps(_mm_packs_epi16(words, words)));
 }
 #define X86(name) _mm_##name
+#define vrsqrt _mm_rsqrt_ps
 #define BITS _mm_castps_si128
 #define FLOATS _mm_castsi128_ps
 #endif

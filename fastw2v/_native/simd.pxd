@@ -15,6 +15,7 @@ cdef extern from "simd.h" nogil:
     vec vmin(vec, vec)  # the second argument, where the first is NaN
     vec vmax(vec, vec)
     vec vfma(vec a, vec b, vec c)  # a * b + c
+    vec vrsqrt(vec)  # 1 / sqrt, to three digits or more
     vec vand(vec, vec)
     vec vor(vec, vec)
     vec vfold(vec, vec)

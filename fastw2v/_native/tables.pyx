@@ -38,7 +38,7 @@ def fill_huffman_links(int64_t[::1] weights, int64_t[::1] links):
         for parent in range(n, 2 * n - 1):
             weights[parent] = 0
             for branch in range(2):
-                if leaf < n and (node == parent or weights[leaf] <= weights[node]):
+                if leaf < n and (node == parent or weights[leaf] < weights[node]):
                     child = leaf
                     leaf += 1
                 else:

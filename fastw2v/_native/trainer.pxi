@@ -16,9 +16,12 @@ cdef class Trainer:
         self, *, float[:, ::1] inputs, float[:, ::1] outputs, float[:, ::1] nodes, const float[::1] locks,
         const uint32_t[:, ::1] noise, const int64_t[::1] links, Py_ssize_t size, Py_ssize_t left, Py_ssize_t right,
         bint shrink, bint skipgram, bint mean, bint softmax, int negative, uint32_t ring, uint32_t reuse,
+        const int64_t[::1] bag_starts=None, const int32_t[::1] bags=None,
     ):
         cdef Objectives* objectives = &self.job.objectives
-        self.arrays = inputs, outputs, nodes, locks, noise, links
+        self.arrays = inputs, outputs, nodes, locks, noise, links, bag_starts, bags
+        if bags is not None:
+            self.job.bag_starts, self.job.bags = &bag_starts[0], &bags[0]
         self.softmax = softmax
         self.job.inputs = &inputs[0, 0]
         if locks is not None:
@@ -65,7 +68,6 @@ cdef class Trainer:
             memory = malloc(64 + 4 * (scratch + logits + length + min(length, job.left + job.right)))
             if memory:
                 job.scratch = <float*>((<size_t>memory + 63) // 64 * 64)
-                memset(job.scratch, 0, scratch * sizeof(float))
                 job.objectives.logits = job.scratch + scratch if logits else NULL
                 kept = <int32_t*>(job.scratch + scratch + logits)
                 job.context = kept + length

@@ -1,18 +1,13 @@
-# From encoded text to training examples: subsampling, windows, skip-gram and CBOW.
+# From a sentence to the input rows of steps: skip-gram and CBOW, with or without subwords.
 
 cdef enum:
-    END = -1  # follows each sentence
     STRIP = 8  # vectors of a row that are held in registers at once
-
-cdef struct Text:
-    const int32_t* ids
-    Py_ssize_t length
-    const uint32_t* lookup  # for each id, END included: its row, and its chance to stay out of 2 ** 31
-    uint64_t seed
 
 cdef struct Job:
     float* inputs
     const float* locks  # a factor on each input row's changes, or NULL
+    const int64_t* bag_starts  # with subwords: where each word's input rows are listed in `bags`; else NULL
+    const int32_t* bags
     Py_ssize_t left, right
     bint shrink, skipgram, mean
     int tile  # the most pairs in one step
@@ -20,28 +15,6 @@ cdef struct Job:
     float* scratch  # MAX_INPUTS rows
     int64_t examples
     Objectives objectives
-
-
-cdef inline bint stays(Text* text, Py_ssize_t position) noexcept nogil:
-    # The draw depends on the position alone, so neighbouring chunks agree on the words they share.
-    return (random_at(text.seed, position) >> 33) < text.lookup[2 * <Py_ssize_t>text.ids[position] + 1]
-
-
-cdef Py_ssize_t reach(Text* text, Py_ssize_t position, int direction, Py_ssize_t words) noexcept nogil:
-    """How many ids from `position` on hold that many surviving words of one sentence."""
-    cdef Py_ssize_t at = position
-    while words and 0 <= at < text.length and text.ids[at] != END:
-        words -= stays(text, at)
-        at += direction
-    return (at - position) * direction
-
-
-cdef Py_ssize_t subsample(Text* text, Py_ssize_t start, Py_ssize_t stop, int32_t* kept) noexcept nogil:
-    cdef Py_ssize_t position, count = 0
-    for position in range(start, stop):
-        kept[count] = <int32_t>text.lookup[2 * <Py_ssize_t>text.ids[position]]
-        count += stays(text, position)
-    return count
 
 
 cdef inline void skipgram(Job* job, Py_ssize_t size, int32_t target) noexcept nogil:
@@ -68,8 +41,8 @@ cdef inline void skipgram(Job* job, Py_ssize_t size, int32_t target) noexcept no
         size -= n
 
 
-cdef inline void gather(Job* job, Py_ssize_t size, float factor, float* total) noexcept nogil:
-    """The sum of the context's rows, times `factor`."""
+cdef inline void gather(Job* job, const int32_t* rows, Py_ssize_t size, float factor, float* total) noexcept nogil:
+    """The sum of some input rows, times `factor`."""
     cdef vec sums[STRIP]
     cdef const float* row
     cdef Py_ssize_t v = 0, i, j, left
@@ -78,7 +51,7 @@ cdef inline void gather(Job* job, Py_ssize_t size, float factor, float* total) n
         for j in range(STRIP):
             sums[j] = splat(0)
         for i in range(size):
-            row = job.inputs + job.context[i] * job.objectives.stride + v * LANES
+            row = job.inputs + rows[i] * job.objectives.stride + v * LANES
             for j in range(STRIP):
                 if j < left:
                     sums[j] = vadd(sums[j], vload(row + j * LANES))
@@ -88,39 +61,82 @@ cdef inline void gather(Job* job, Py_ssize_t size, float factor, float* total) n
         v += STRIP
 
 
-cdef inline void scatter(Job* job, Py_ssize_t size, float factor, float* change) noexcept nogil:
-    """Add `change` times `factor` to each of the context's rows, and zero it."""
+cdef inline void scatter(Job* job, const int32_t* rows, Py_ssize_t size, float factor, float* change) noexcept nogil:
+    """Add `change` times `factor` to some input rows."""
     cdef vec parts[STRIP]
     cdef vec scale
     cdef float* row
     cdef float* inputs = job.inputs
     cdef const float* locks = job.locks
-    cdef const int32_t* context = job.context
     cdef Py_ssize_t stride = job.objectives.stride, vectors = job.objectives.vectors, v = 0, i, j
     while v < vectors:
         for j in range(STRIP):
             parts[j] = splat(0)
             if j < vectors - v:
                 parts[j] = vload(change + (v + j) * LANES)
-                vstore(change + (v + j) * LANES, splat(0))
         for i in range(size):
-            row = inputs + context[i] * stride + v * LANES
-            scale = splat(factor * locks[context[i]] if locks else factor)
+            row = inputs + rows[i] * stride + v * LANES
+            scale = splat(factor * locks[rows[i]] if locks else factor)
             for j in range(STRIP):
                 if j < vectors - v:
                     vstore(row + j * LANES, vfma(parts[j], scale, vload(row + j * LANES)))
         v += STRIP
 
 
+cdef inline Py_ssize_t bag_size(Job* job, int32_t word) noexcept nogil:
+    return job.bag_starts[word + 1] - job.bag_starts[word]
+
+
+cdef inline const int32_t* bag(Job* job, int32_t word) noexcept nogil:
+    return job.bags + job.bag_starts[word]
+
+
 cdef inline void cbow(Job* job, Py_ssize_t size, int32_t target) noexcept nogil:
+    cdef Py_ssize_t vectors = job.objectives.vectors, rows = 0 if job.bags else size, i
     cdef Row hidden = job.scratch
     cdef Row change = job.scratch + job.objectives.stride
-    cdef float share = 1 / <float>size
+    cdef float share
+    for i in range(size if job.bags else 0):
+        rows += bag_size(job, job.context[i])
+    share = 1 / <float>rows
     job.examples += 1
-    gather(job, size, share if job.mean else 1, hidden)
+    if job.bags:
+        zero_row(hidden, vectors)
+        for i in range(size):
+            gather(job, bag(job, job.context[i]), bag_size(job, job.context[i]), share if job.mean else 1, change)
+            add_row(hidden, change, 1, vectors)
+    else:
+        gather(job, job.context, size, share if job.mean else 1, hidden)
+    zero_row(change, vectors)
     predict(&job.objectives, &hidden, &change, 1, target)
     # As in gensim, it is the sum whose gradient is divided, not the mean. Learning rates depend on that.
-    scatter(job, size, 1 if job.mean else share, change)
+    share = 1 if job.mean else share
+    if job.bags:
+        for i in range(size):
+            scatter(job, bag(job, job.context[i]), bag_size(job, job.context[i]), share, change)
+    else:
+        scatter(job, job.context, size, share, change)
+
+
+cdef void subword_skipgram(Job* job, Py_ssize_t size, int32_t centre, int32_t coming) noexcept nogil:
+    """As in fastText, the centre predicts its context, so its many rows are read and written once.
+
+    Adding a change to each of them moves their mean by that change, so the mean stands in for them meanwhile.
+    """
+    cdef Py_ssize_t stride = job.objectives.stride, vectors = job.objectives.vectors, rows = bag_size(job, centre)
+    cdef Py_ssize_t ahead = bag_size(job, coming) if coming != END else 0, fetched = 0, i
+    cdef Row hidden = job.scratch
+    cdef Row before = job.scratch + stride
+    job.examples += size
+    gather(job, bag(job, centre), rows, 1 / <float>rows, hidden)
+    memcpy(before, hidden, vectors * LANES * sizeof(float))
+    for i in range(size):
+        while fetched * size < ahead * (i + 1):
+            fetch_row(job.inputs + bag(job, coming)[fetched] * stride, vectors)
+            fetched += 1
+        predict(&job.objectives, &hidden, &hidden, 1, job.context[i])
+    add_row(hidden, before, -1, vectors)
+    scatter(job, bag(job, centre), rows, 1, hidden)
 
 
 cdef int64_t slide(
@@ -133,13 +149,16 @@ cdef int64_t slide(
     cdef Py_ssize_t widest = radius
     cdef double decay = (alpha - final_alpha) / max(last - first, 1)
     cdef int64_t words = 0
+    cdef int32_t entering, target
     for centre in range(first, last):
         if halt[0]:
             break
-        if centre + job.right + 2 < length and kept[centre + job.right + 2] != END:
-            fetch_row(job.inputs + kept[centre + job.right + 2] * objectives.stride, objectives.vectors)
-        if centre + 2 < length and kept[centre + 2] != END:
-            fetch_target(objectives, kept[centre + 2])
+        entering = kept[centre + job.right + 2] if centre + job.right + 2 < length else END
+        if entering != END and not job.bags:
+            fetch_row(job.inputs + entering * objectives.stride, objectives.vectors)
+        target = entering if job.bags and job.skipgram else kept[centre + 2] if centre + 2 < length else END
+        if target != END:
+            fetch_target(objectives, target)
         if kept[centre] == END:
             start = centre + 1
             continue
@@ -157,7 +176,9 @@ cdef int64_t slide(
         if high == low:
             continue
         objectives.alpha = <float>(alpha - decay * (centre - first))
-        if job.skipgram:
+        if job.skipgram and job.bags:
+            subword_skipgram(job, high - low, kept[centre], kept[centre + 1] if centre + 1 < length else END)
+        elif job.skipgram:
             skipgram(job, high - low, kept[centre])
         else:
             cbow(job, high - low, kept[centre])

@@ -5,7 +5,7 @@ from typing import Any
 
 from ..files import name_of
 from ..hints import Key
-from ..preprocessing import tokens_of
+from ..preprocessing import splitter
 from ..vectors.evaluation import read_analogies, read_lines
 from ..vectors.keyed import KeyedVectors
 from .common import Arguments, add_command, report
@@ -16,14 +16,15 @@ def _open(args: Arguments) -> KeyedVectors:
     return vectors_of(open_any(args, whole_model=False))
 
 
-def _keys(wv: KeyedVectors, typed: str) -> list[Key]:
+def keys_of(wv: KeyedVectors, typed: str) -> list[Key]:
     """What the user typed, as the model knows it: King may be king, and New York new_york."""
-    if typed in wv:
+    if wv.get_index(typed, -1) >= 0:
         return [typed]
     if re.fullmatch(r"-?\d+", typed) and int(typed) in wv.key_to_index:
         return [int(typed)]
-    tokens = tokens_of(typed, wv.preprocessing, None)
-    return ["_".join(tokens)] if "_".join(tokens) in wv else [*tokens] or [typed]
+    # Most phrases are found without indexing all the rules.
+    joined = "_".join(splitter(wv.preprocessing | {"phrases": []})(typed))
+    return [joined] if wv.get_index(joined, -1) >= 0 else [*wv._splitter()(typed)] or [typed]
 
 
 def _answer(args: Arguments, pairs: list[tuple[Key, float]]) -> None:
@@ -33,13 +34,13 @@ def _answer(args: Arguments, pairs: list[tuple[Key, float]]) -> None:
 def similar(args: Arguments) -> None:
     """List the keys nearest to a word, or to the mean of several."""
     wv = _open(args)
-    _answer(args, wv.most_similar([key for word in args.words for key in _keys(wv, word)], topn=args.topn))
+    _answer(args, wv.most_similar([key for word in args.words for key in keys_of(wv, word)], topn=args.topn))
 
 
 def analogy(args: Arguments) -> None:
     """A is to B as C is to what? For example: man king woman."""
     wv = _open(args)
-    terms = zip((_keys(wv, word) for word in (args.b, args.c, args.a)), (1, 1, -1))
+    terms = zip((keys_of(wv, word) for word in (args.b, args.c, args.a)), (1, 1, -1))
     _answer(args, wv.most_similar([(key, sign / len(keys)) for keys, sign in terms for key in keys], topn=args.topn))
 
 

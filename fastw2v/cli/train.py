@@ -8,10 +8,11 @@ import time
 from typing import Any
 
 from ..files import is_url, name_of
+from ..models import FastText
 from ..models.word2vec import CHECKPOINT_SECONDS, Word2Vec
 from .common import Arguments, add_command, report
 from .corpora import add_inputs, add_phrase_options, open_corpus, refuse_overwrite, show_progress, with_phrases
-from .vector_files import add_format, write_any
+from .vector_files import MODELS, add_format, write_any
 
 VALUES = {
     "vector_size": (int, "dimensions"),
@@ -24,6 +25,15 @@ VALUES = {
     "sample": (float, "subsampling threshold; 0 keeps every word"),
     "alpha": (float, "first learning rate"),
     "min_alpha": (float, "last learning rate"),
+    "min_n": (int, "fasttext: the shortest character n-gram"),
+    "max_n": (int, "fasttext: the longest"),
+    "bucket": (int, "fasttext: rows that the n-grams are hashed into"),
+    "x_max": (float, "glove: the count from which a pair has full weight"),
+    "smoothing": (float, "ppmisvd: the power of the context counts"),
+    "shift": (float, "ppmisvd: its log is taken off each PMI"),
+    "power": (float, "ppmisvd: of the singular values; glove: of the counts in the weights"),
+    "weighting": (str, "ppmisvd, glove: flat, harmonic or linear in the distance"),
+    "memory": (float, "ppmisvd, glove: bytes of counts to hold before using the disk"),
     "workers": (int, "threads; every usable CPU if not given"),
     "seed": (int, "of the random numbers"),
     "encoding": (str, "of the input"),
@@ -39,12 +49,30 @@ SWITCHES = {
 }
 
 
-def _trained(args: Arguments, corpus: Any, checkpoint: str | None) -> Word2Vec:
+def _arguments_of(kind: type) -> dict[str, inspect.Parameter]:
+    inherited = _arguments_of(Word2Vec) if kind is FastText else {}
+    return inherited | dict(inspect.signature(kind).parameters)
+
+
+def _settings(args: Arguments) -> dict[str, Any]:
     settings = {name: getattr(args, name) for name in (*VALUES, *SWITCHES) if hasattr(args, name)}
+    if (
+        foreign := (settings.keys() | {"checkpoint"} if args.resume or args.checkpoint else settings.keys())
+        - _arguments_of(MODELS[args.model]).keys()
+    ):
+        raise ValueError(f"--model {args.model} has no {min(foreign).replace('_', '-')} option")
+    return settings
+
+
+def _trained(args: Arguments, checkpoint: str | None) -> Any:
+    kind, settings = MODELS[args.model], _settings(args)
+    corpus = with_phrases(args, open_corpus(args), args.phrases)
+    if not issubclass(kind, Word2Vec):
+        return kind(corpus, progress=show_progress(args), **settings)
     saving: dict[str, Any] = {"checkpoint": checkpoint, "checkpoint_every": args.checkpoint_every}
     progress = show_progress(args)
     if args.resume and checkpoint and (is_url(checkpoint) or os.path.exists(checkpoint)):
-        model = Word2Vec.load(checkpoint)
+        model = kind.load(checkpoint)
         model.workers, model.progress = settings.pop("workers", model.workers), progress
         for name, value in settings.items():
             if getattr(model, name) != value:
@@ -53,7 +81,7 @@ def _trained(args: Arguments, corpus: Any, checkpoint: str | None) -> Word2Vec:
         return model
     if args.resume:
         print("fastw2v: there is no checkpoint to resume, so training starts at the beginning", file=sys.stderr)
-    return Word2Vec(corpus, progress=progress, **settings, **saving)
+    return kind(corpus, progress=progress, **settings, **saving)
 
 
 def train(args: Arguments) -> None:
@@ -62,7 +90,7 @@ def train(args: Arguments) -> None:
     beside = not is_url(args.output) and (os.path.isfile(args.output) or not os.path.exists(args.output))
     checkpoint = args.checkpoint or (f"{args.output}.checkpoint" if beside else None)
     began = time.perf_counter()
-    model = _trained(args, with_phrases(args, open_corpus(args), args.phrases), checkpoint)
+    model = _trained(args, checkpoint)
     write_any(model, args.output, args.format)
     if checkpoint and os.path.isfile(checkpoint) and not args.checkpoint:
         os.remove(checkpoint)
@@ -70,7 +98,7 @@ def train(args: Arguments) -> None:
         "output": name_of(args.output),
         "keys": len(model.wv),
         "words": model.corpus_total_words,
-        "loss": model.loss_history[-1] if model.loss_history else None,
+        "loss": model.loss_history[-1] if getattr(model, "loss_history", None) else None,
         "seconds": time.perf_counter() - began,
     }
     report(args, result, result.items())
@@ -78,11 +106,15 @@ def train(args: Arguments) -> None:
 
 def add_commands(commands: Any) -> None:
     parser = add_command(commands, train)
-    parser.epilog = "With -train FILE, it takes word2vec.c's flags and defaults."
+    parser.epilog = "Defaults are those of the first model that has the option. "
+    parser.epilog += "With -train FILE, it takes word2vec.c's flags and defaults."
     add_inputs(parser)
     parser.add_argument("-o", "--output", required=True)
     add_format(parser)
-    defaults = inspect.signature(Word2Vec).parameters
+    parser.add_argument(
+        "--model", choices=MODELS, default="word2vec", type=lambda name: name.lower().replace("-", "").replace("_", "")
+    )
+    defaults = {name: one for kind in reversed(MODELS.values()) for name, one in _arguments_of(kind).items()}
     for name, (kind, text) in VALUES.items():
         text += "" if defaults[name].default is None else f" (default: {defaults[name].default})"
         parser.add_argument(f"--{name.replace('_', '-')}", type=kind, default=argparse.SUPPRESS, help=text)

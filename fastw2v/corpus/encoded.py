@@ -1,12 +1,8 @@
 """A corpus as ids: in memory while it is small, then in a temporary file."""
 
-import mmap
-import os
-import tempfile
-import weakref
-from collections.abc import Generator, Iterable
+from collections.abc import Generator, Iterable, Mapping
 from functools import cached_property
-from typing import IO, Any, TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from xxhash import xxh3_64
@@ -15,6 +11,7 @@ from .._native.encode import encode_sentences
 from .._native.lexicon import Lexicon
 from ..hints import Array
 from ..progress import Progress
+from ..spool import Spool
 
 END = -1  # follows each sentence
 SPILL_BYTES = 128 << 20
@@ -33,56 +30,44 @@ class EncodedCorpus:
     def __init__(self, pieces: Iterable[Piece], preprocessing: dict[str, Any] | None = None) -> None:
         self.preprocessing = preprocessing or {}
         self.lexicon = Lexicon()
-        self.length = 0
-        self._memory = np.empty(0, np.int32)
-        self._file: IO[bytes] | None = None
-        self._digest = xxh3_64()
-        try:
-            for lexicon, ids in pieces:
-                self.lexicon.absorb(lexicon, ids)
-                self._digest.update(ids.data)
-                self._store(ids)
-                self.length += len(ids)
-        except BaseException:
-            if self._file:
-                self._file.close()
-            raise
-
-    def _store(self, ids: Array) -> None:
-        end = self.length + len(ids)
-        if 4 * end > SPILL_BYTES:
-            self._spill(ids)
-        elif not self.length:
-            self._memory = ids
-        else:
-            if end > len(self._memory):  # pages cost nothing until they are written
-                self._memory, first = np.empty(SPILL_BYTES // 4, np.int32), self._memory
-                self._memory[: self.length] = first
-            self._memory[self.length : end] = ids
-
-    def _spill(self, ids: Array) -> None:
-        try:
-            if not self._file:
-                # The file has no name, so not even a kill leaves it behind.
-                self._file = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
-                weakref.finalize(self, self._file.close)
-                self._spill(self._memory[: self.length])
-                self._memory = np.empty(0, np.int32)
-            data = ids.view(np.uint8).data
-            while data:
-                data = data[self._file.write(data) :]
-        except OSError as error:
-            raise OSError(
-                error.errno,
-                f"{os.strerror(error.errno or 0)}: the encoded corpus takes 4 bytes a token "
-                f"in {tempfile.gettempdir()}. Point TMPDIR at a larger disk, or pass reread=True.",
-            ) from error
+        self._spool, self._digest = Spool(np.int32, SPILL_BYTES), xxh3_64()
+        for lexicon, ids in pieces:
+            self.lexicon.absorb(lexicon, ids)
+            self._digest.update(ids.data)
+            self._spool.append(ids)
+        self.length = self._spool.length
 
     def ids(self) -> Array:
         """The whole stream. Drop the array soon: pages of a spilled corpus stay resident while it lives."""
-        if not self._file:
-            return self._memory[: self.length]
-        return np.frombuffer(mmap.mmap(self._file.fileno(), 0, access=mmap.ACCESS_READ), np.int32)
+        return self._spool.array()
+
+    def rows_of(self, index: Mapping[Any, int]) -> tuple[Array, Array]:
+        """The ids whose keys are in the index, and their rows."""
+        rows = np.empty(len(self.lexicon), np.int64)
+        for start in range(0, len(rows), 1 << 16):  # so that rare words are never all strings at once
+            keys = self.lexicon.keys(np.arange(start, min(start + (1 << 16), len(rows)), dtype=np.int64))
+            rows[start : start + len(keys)] = [index.get(key, -1) for key in keys]
+        ids = np.flatnonzero(rows >= 0)
+        return ids, rows[ids]
+
+    def lookup(self, ids: Array, rows: Array, chances: Array | float = 1.0) -> Array:
+        """For END and then each id: its row, and its chance to stay out of 2 ** 31. Other ids never stay."""
+        table = np.zeros((len(self.lexicon) + 1, 2), np.uint32)
+        table[0] = END % 2**32, 2**31
+        table[ids + 1, 0], table[ids + 1, 1] = rows, np.ceil(chances * 2**31)
+        return table
+
+    def known_words(self, ids: Array, rows: Array) -> tuple[Array, Array]:
+        """Where each sentence starts among the tokens with these ids, and those tokens as their rows."""
+        table = np.full(len(self.lexicon) + 1, END - 1, np.int32)
+        table[ids], table[END] = rows, END
+        ends, parts, done = [np.zeros(1, np.int64)], [np.zeros(0, np.int32)], 0
+        for start in range(0, self.length, PIECE_IDS):
+            found = table[self.ids()[start : start + PIECE_IDS]]
+            ends.append(done + np.cumsum(found >= 0)[found == END])
+            parts.append(found[found >= 0])
+            done += len(parts[-1])
+        return np.concatenate(ends), np.concatenate(parts)
 
     def pieces(self, progress: Progress) -> Generator[Piece, None, None]:
         progress.expect(self.length, " words")

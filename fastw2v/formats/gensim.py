@@ -12,6 +12,7 @@ import numpy as np
 from ..errors import FormatError
 from ..files import Reader, name_of
 from ..hints import Array, Source
+from ..subwords import bags_of, word_vectors
 from .inert_pickle import Inert, loads, to_array
 from .native import Contents
 
@@ -20,7 +21,8 @@ PICKLE = b"\x80"
 DROPPED = {
     *("wv", "syn1", "syn1neg", "cum_table", "random", "hashfxn", "layer1_size", "load", "raw_vocab", "callbacks"),
     *("index_to_key", "key_to_index", "vectors", "vectors_lockf", "norms", "expandos", "mapfile_path", "next_index"),
-    "lifecycle_events",
+    *("lifecycle_events", "vectors_vocab", "vectors_ngrams", "vectors_vocab_lockf", "vectors_ngrams_lockf"),
+    *("buckets_word", "load_fasttext_format", "compatible_hash"),
 }
 
 
@@ -82,19 +84,25 @@ def _vector_contents(wv: _Saved) -> Contents:
     if "index_to_key" not in wv.state:
         raise ValueError("it holds no gensim 4 vectors. Load an older file with gensim 4, and save it again.")
     vectors, locks = wv.array("vectors"), wv.array("vectors_lockf")
-    if vectors is None:
-        raise ValueError("it holds no word vectors. Export a FastText model with save_word2vec_format.")
+    subwords = {name: wv.state[name] for name in ("min_n", "max_n", "bucket") if name in wv.state}
+    if subwords:  # gensim keeps the rows of n-grams and of words apart, and does not save their means
+        parts = np.concatenate([wv.array("vectors_ngrams"), wv.array("vectors_vocab")])
+        vectors = word_vectors(parts, *bags_of(wv.state["index_to_key"], **subwords))
     keys = wv.state["index_to_key"]
     keys = keys if isinstance(keys, list) else to_array(keys).tolist()
     if not all(isinstance(key, str | int | None) for key in keys):
         raise ValueError("its keys are not all strings and integers")
     sections = {"keys": keys, "vectors": vectors, "locks": np.ones(1, np.float32) if locks is None else np.array(locks)}
+    if subwords:
+        sections["parts"] = parts
     for name, values in wv.state["expandos"].items():
         if name not in ("code", "point", "sample_int"):
             sections[f"attribute:{name}"] = to_array(values)
     attributes = {name: value for name, value in wv.plain_values().items() if name != "vector_size"}
     filled = keys.index(None) if None in keys else len(keys)
-    return Contents("KeyedVectors", {"attributes": attributes, "next_index": filled}, sections, wv.mmap == "r")
+    return Contents(
+        "KeyedVectors", {"attributes": attributes, "next_index": filled, "subwords": subwords}, sections, wv.mmap == "r"
+    )
 
 
 def _phrase_contents(state: dict[str, Any]) -> Contents:
@@ -115,11 +123,11 @@ def load(reader: Reader, start: bytes, source: Source, mmap: str | None, skip: C
         return _vector_contents(top)
     wv = _Saved(top.state["wv"], source, "wv.", mmap)
     contents = _vector_contents(wv)
-    if "dv" in top.state or "bucket" in wv.state:
-        contents.kind = "Doc2Vec" if "dv" in top.state else "FastText"
+    if "dv" in top.state:
+        contents.kind = "Doc2Vec"
         return contents
     values = top.plain_values()
-    contents.kind = "Word2Vec"
+    contents.kind = "FastText" if "parts" in contents.sections else "Word2Vec"
     contents.meta |= {"settings": values, "state": values, "model_attributes": values, "position": None}
     if "outputs" not in skip and values["negative"] and len(contents.sections["keys"]):
         contents.sections["outputs"] = top.array("syn1neg")

@@ -37,7 +37,7 @@ class Contents:
 
     def require(self, kind: str) -> None:
         if self.kind != kind:
-            opener = self.kind if "Phrases" in self.kind else "KeyedVectors"
+            opener = "KeyedVectors" if self.kind == "Doc2Vec" else self.kind
             raise ValueError(f"it holds {self.kind}, not {kind}. {opener}.load opens it.")
 
 

@@ -280,15 +280,18 @@ def key_names(keys: Sequence[Any], prefix: str, binary: bool) -> list[str]:
     return names
 
 
-def write(target: Source, names: list[str], vectors: Array, binary: bool, total: int | None, append: bool) -> None:
-    """`total` is the count for the header, or None for no header."""
+def write(
+    target: Source, names: list[str], vectors: Array, binary: bool, total: int | None, append: bool, tabs: bool = False
+) -> None:
+    """`total` is the count for the header, or None for no header. `tabs` is for a table of values with empty names."""
 
-    def rows(block: slice) -> memoryview:
+    def rows(block: slice) -> memoryview | bytes:
         values = np.ascontiguousarray(vectors[block], np.float32)
         if not np.isfinite(values).all():
             name = names[block][int(np.argmin(np.isfinite(values).all(1)))]
             raise ValueError(f"the vector of {name!r} holds NaN or infinity, so the file could not be read back")
-        return format_rows(("\n".join(names[block]) + "\n").encode(), values, binary)
+        data = format_rows(("\n".join(names[block]) + "\n").encode(), values, binary)
+        return bytes(data[1:]).replace(b"\n ", b"\n").replace(b" ", b"\t") if tabs else data
 
     threads = min(usable_cpus(), MOST_THREADS)
     with writing(target, append) as file, closing(ordered_map(rows, row_blocks(vectors, READ // 2), threads)) as parts:

@@ -1,7 +1,7 @@
 """A model's vocabulary and weights: building them, growing them and handing them out."""
 
 import logging
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import closing
 from typing import Any
 
@@ -11,7 +11,7 @@ from .._native.lexicon import Lexicon
 from ..corpus.encoded import EncodedCorpus, lexicon_of
 from ..corpus.sources import encode, is_one_shot, pieces_of, preprocessing_of, stamp_of
 from ..hints import Array, Key
-from ..preprocessing import tokens_of
+from ..preprocessing import Tokenizing
 from ..progress import Progress
 from ..rows import Rows
 from ..training.epochs import Position, Trainable
@@ -28,11 +28,11 @@ def one_corpus(corpus: Any, corpus_file: Any) -> Any:
     return corpus_file if corpus is None else corpus
 
 
-class BaseModel(Trainable):
+class BaseModel(Trainable, Tokenizing):
     def _start(self) -> None:
         """Everything but the settings, as it is before any corpus."""
         self._check_settings()
-        self.wv = KeyedVectors(self.vector_size)
+        self.wv = self._new_vectors()
         self.corpus_count = self.corpus_total_words = self.train_count = 0
         self.effective_min_count = self.min_count
         self.raw_vocab: dict[Key, int] = {}
@@ -42,6 +42,9 @@ class BaseModel(Trainable):
         self._outputs = Outputs()
         self._position: Position | None = None
         vars(self).update(self._transient())
+
+    def _new_vectors(self) -> KeyedVectors:
+        return KeyedVectors(self.vector_size)
 
     def _transient(self) -> dict[str, Any]:
         """What belongs to this process, and is neither saved nor pickled."""
@@ -170,7 +173,6 @@ class BaseModel(Trainable):
         keys = [key for key in self.wv.index_to_key if key in known]
         if not keys:
             raise ValueError("the starting vectors share no key with the vocabulary")
-        self.wv._rows.padded()  # a mapped model gets its own copy
         self.wv.add_vectors(keys, np.array([vectors[key] for key in keys]), replace=True)
         if freeze:
             self.freeze(keys)
@@ -179,10 +181,6 @@ class BaseModel(Trainable):
     def freeze(self, keys: Iterable[Key], frozen: bool = True) -> None:
         """Keep training from changing these keys' vectors, or allow it again."""
         self.wv._set_locks(self.wv._indices(keys), 0.0 if frozen else 1.0)
-
-    def tokenize(self, text: str, segmenter: Callable[[str], Iterable[str]] | None = None) -> list[str]:
-        """Split text as the corpus was split, and join its phrases. Pass the corpus's segmenter, if it had one."""
-        return tokens_of(text, self.wv.preprocessing, segmenter)
 
     def estimate_memory(self, vocab_size: int | None = None, report: dict[str, int] | None = None) -> dict[str, int]:
         """Bytes for the vocabulary, for each matrix, and in total."""

@@ -11,7 +11,7 @@ from ..corpus.encoded import END, EncodedCorpus
 from ..corpus.sources import encode, is_one_shot, segments
 from ..files import check_writable
 from ..hints import Array, Key, Path
-from ..training.epochs import ALWAYS, Position, Run, lookup_table, make_trainer, rows_of
+from ..training.epochs import Position, Run, rows_of
 from ..training.settings import Settings
 from ..vocabulary import TrimRule
 from .base import one_corpus
@@ -208,9 +208,9 @@ class Word2Vec(SavedModel):
         if not (self.hs or self.softmax):
             raise RuntimeError("score needs a model that gives probabilities: train it with hs=1 or softmax=True")
         corpus = encode(sentences, self.workers, self.encoding)
-        lookup = lookup_table(corpus, *rows_of(corpus, self.wv), ALWAYS)
+        lookup = corpus.lookup(*rows_of(corpus, self.wv))
         # A step with no learning rate measures the loss and changes nothing.
-        trainer = make_trainer(self, self.wv, self._outputs, shrink=False, negative=0, noise=None, ring=0, reuse=1)
+        trainer = self._trainer(shrink=False, negative=0, noise=None, ring=0, reuse=1)
         ids = corpus.ids()
         ends = np.flatnonzero(ids == END)[:total_sentences].tolist()
         losses = [trainer.train(ids, lookup, start, end, 0, 0, 0, 16)[2] for start, end in zip([0, *ends], ends)]

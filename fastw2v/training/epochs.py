@@ -10,10 +10,11 @@ from typing import Any
 import numpy as np
 
 from .._native import kernel
-from ..corpus.encoded import END, EncodedCorpus
+from ..corpus.encoded import EncodedCorpus
 from ..errors import DivergenceError
 from ..hints import Array
 from ..progress import Progress
+from ..rows import Rows
 from ..sampling import alias_table, keep_chances, noise_chances
 from ..vectors.keyed import KeyedVectors
 from ..workers import ordered_map
@@ -23,7 +24,6 @@ from .weights import Outputs, counts_of, locks_of
 
 logger = logging.getLogger(__name__)
 
-ALWAYS = 2**31  # the kernel's number for a chance of 1
 # The root mean square of sound scores stays under 20. Once training overshoots, it grows without limit.
 DIVERGED = 100.0
 
@@ -49,11 +49,10 @@ class Tables:
 
     def __init__(self, counts: Array, settings: Settings) -> None:
         self.counts, self.sample, self.exponent = counts.copy(), settings.sample, settings.ns_exponent
-        keep = keep_chances(counts, self.sample)
-        self.keep = np.ceil(keep * ALWAYS).astype(np.uint32)
+        self.keep = keep_chances(counts, self.sample)
         noise = noise_chances(counts, self.exponent)
         self.noise = alias_table(noise)
-        text = noise_chances(counts, 1) * keep
+        text = noise_chances(counts, 1) * self.keep
         self.repeat_chance = max(float(np.square(text / text.sum()).sum()), float(np.square(noise).sum()))
 
     def fit(self, counts: Array, settings: Settings) -> bool:
@@ -62,46 +61,10 @@ class Tables:
 
 
 def rows_of(corpus: EncodedCorpus, wv: KeyedVectors) -> tuple[Array, Array]:
-    """The corpus's ids that have a vector, and their rows."""
-    rows = np.empty(len(corpus.lexicon), np.int64)
-    find = wv.key_to_index.get
-    for start in range(0, len(rows), 1 << 16):  # so that rare words are never all strings at once
-        keys = corpus.lexicon.keys(np.arange(start, min(start + (1 << 16), len(rows)), dtype=np.int64))
-        rows[start : start + len(keys)] = [find(key, -1) for key in keys]
+    ids, rows = corpus.rows_of(wv.key_to_index)
     if len(rows) and rows.max() >= len(wv):
         raise ValueError("wv.key_to_index points past the last row of wv.vectors")
-    ids = np.flatnonzero(rows >= 0)
-    return ids, rows[ids]
-
-
-def lookup_table(corpus: EncodedCorpus, ids: Array, rows: Array, keep: Array | int) -> Array:
-    """For END and then each id: its row and its chance to stay. Unknown words never stay."""
-    table = np.zeros((len(corpus.lexicon) + 1, 2), np.uint32)
-    table[0] = END % 2**32, ALWAYS
-    table[ids + 1, 0], table[ids + 1, 1] = rows, keep
-    return table
-
-
-def make_trainer(settings: Settings, wv: KeyedVectors, outputs: Outputs, **options: Any) -> kernel.Trainer:
-    """The kernel trusts its arrays, so they are checked and converted here."""
-    outputs.follow(wv, settings)
-    left, right = settings._reach()
-    arguments: dict[str, Any] = {
-        "inputs": wv._rows.padded(),
-        "outputs": outputs.words.padded() if outputs.words else None,
-        "nodes": outputs.nodes.padded() if outputs.nodes and settings.hs else None,
-        "links": outputs.links,
-        "locks": locks_of(wv),
-        "size": settings.vector_size,
-        "left": left,
-        "right": right,
-        "shrink": settings.shrink_windows and settings.window is not None,
-        "skipgram": settings.sg,
-        "mean": settings.cbow_mean,
-        "softmax": settings.softmax,
-        "negative": settings._negatives(),
-    }
-    return kernel.Trainer(**arguments | options)
+    return ids, rows
 
 
 class Trainable(Settings):
@@ -116,6 +79,34 @@ class Trainable(Settings):
     progress: bool | None
     _outputs: Outputs
     _tables: Tables | None
+
+    def _input_rows(self) -> Rows:
+        return self.wv._rows
+
+    def _input_options(self) -> dict[str, Any]:
+        """The kernel's arguments for the input side."""
+        left, right = self._reach()
+        return {"inputs": self._input_rows().padded(), "locks": locks_of(self.wv), "left": left, "right": right}
+
+    def _publish(self) -> None:
+        """Bring `wv` up to date, if the kernel has trained other rows than its own."""
+
+    def _trainer(self, **options: Any) -> kernel.Trainer:
+        """The kernel trusts its arrays, so they are checked and converted here."""
+        outputs = self._outputs
+        outputs.follow(self.wv, self)
+        arguments: dict[str, Any] = {
+            "outputs": outputs.words.padded() if outputs.words else None,
+            "nodes": outputs.nodes.padded() if outputs.nodes and self.hs else None,
+            "links": outputs.links,
+            "size": self.vector_size,
+            "shrink": self.shrink_windows and self.window is not None,
+            "skipgram": self.sg,
+            "mean": self.cbow_mean,
+            "softmax": self.softmax,
+            "negative": self._negatives(),
+        }
+        return kernel.Trainer(**arguments | self._input_options() | options)
 
 
 class Run:
@@ -144,7 +135,7 @@ class Run:
         model.stop_training = False
         todo = (position.epochs - position.epoch) * position.epoch_ids - position.ids_done
         with ExitStack() as stack:
-            for rows in filter(None, (model.wv._rows, model._outputs.words, model._outputs.nodes)):
+            for rows in filter(None, (model._input_rows(), model._outputs.words, model._outputs.nodes)):
                 stack.enter_context(rows.training())
             bar = stack.enter_context(Progress("Training", " words", todo, model.progress))
             self.notify("on_train_begin")
@@ -197,7 +188,7 @@ class Run:
             self.known = corpus, list(keys), *rows_of(corpus, self.model.wv)
         _, _, ids, rows = self.known
         self.known_words += len(ids)
-        return lookup_table(corpus, ids, rows, tables.keep[rows])
+        return corpus.lookup(ids, rows, tables.keep[rows])
 
     def stretch(self, corpus: EncodedCorpus, offset: int, bar: Progress) -> None:
         """Train to the end of a corpus that starts `offset` ids into the epoch, or until a checkpoint is due."""
@@ -207,7 +198,7 @@ class Run:
             model._tables = Tables(counts, model)
         tables = model._tables
         ring, reuse = tuning.noise_plan(model, position.epochs * position.epoch_ids)
-        trainer = make_trainer(model, model.wv, model._outputs, noise=tables.noise, ring=min(ring, 2**16), reuse=reuse)
+        trainer = model._trainer(noise=tables.noise, ring=min(ring, 2**16), reuse=reuse)
         lookup = self.lookup(corpus, tables)
         size = tuning.chunk_size(model, len(counts), corpus.length, corpus.sentences)
         entropy = np.random.SeedSequence([model.seed, position.stream, position.epoch, offset])
@@ -225,7 +216,9 @@ class Run:
             pairs = tuning.pairs_per_step(model, max(first, last), tables.repeat_chance)
             return stop - start, *trainer.train(corpus.ids(), lookup, start, stop, seed, first, last, pairs)
 
-        with closing(ordered_map(train_chunk, starts(), model.workers, trainer.halt)) as results:
+        with ExitStack() as stack:
+            stack.callback(model._publish)
+            results = stack.enter_context(closing(ordered_map(train_chunk, starts(), model.workers, trainer.halt)))
             for ids, words, examples, loss, spread in results:
                 if not spread < DIVERGED:
                     raise DivergenceError(

@@ -7,11 +7,11 @@ from typing import Any, Self
 import numpy as np
 
 from ..files import name_of
-from ..formats import native, word2vec
+from ..formats import exports, native, word2vec
 from ..formats.saved import load_saved
-from ..hints import Key, Source
+from ..hints import Key, Path, Source
 from ..rows import Rows
-from .evaluation import Evaluation
+from .texts import Texts
 
 # gensim's ways to split a pickle over several files. There is one file here, and it can always be mapped.
 IDLE_SAVE_OPTIONS = {"separately", "sep_limit", "pickle_protocol", "ignore"}
@@ -35,7 +35,7 @@ def restore_attributes(owner: object, attributes: dict[str, Any]) -> None:
     vars(owner).update({k: v for k, v in attributes.items() if k not in vars(owner) and not hasattr(type(owner), k)})
 
 
-class KeyedVectors(Evaluation):
+class KeyedVectors(Texts):
     """Vectors by key, with gensim's queries and file formats. Keys are strings or integers."""
 
     def _contents(self, gensim_options: dict[str, Any]) -> native.Contents:
@@ -51,6 +51,14 @@ class KeyedVectors(Evaluation):
         return native.Contents("KeyedVectors", {"attributes": attributes, "next_index": self.next_index}, sections)
 
     @classmethod
+    def _blank(cls, contents: native.Contents) -> Any:
+        if "parts" not in contents.sections:
+            return cls(0)
+        from .subword_vectors import FastTextKeyedVectors
+
+        return FastTextKeyedVectors._with_parts(contents)
+
+    @classmethod
     def _from_contents(cls, contents: native.Contents) -> Self:
         sections = contents.sections
         if "keys" not in sections:
@@ -60,7 +68,7 @@ class KeyedVectors(Evaluation):
             for name, values in sections.items()
             if name.startswith("attribute:")
         }
-        wv = cls(0)
+        wv: Self = cls._blank(contents)
         restore_attributes(wv, contents.meta["attributes"])
         wv._replace(sections["keys"], Rows(sections["vectors"], contents.constant), expandos)
         wv.vectors_lockf, wv.next_index = sections["locks"], contents.meta["next_index"]
@@ -163,6 +171,14 @@ class KeyedVectors(Evaluation):
         rows = np.array([index.get(key, -1) for key in keys], np.int64)
         self._writable()[rows[rows >= 0]] = vectors[rows >= 0]
         self._set_locks(rows[rows >= 0], lockf)
+
+    def save_model2vec(self, folder: Path) -> None:
+        """Write a folder that `model2vec.StaticModel.from_pretrained` loads. Its tokeniser joins no phrases."""
+        exports.write_model2vec(folder, self.index_to_key, self._matrix(), self.preprocessing.get("tokenizer"))
+
+    def save_projector(self, folder: Path, limit: int | None = 100_000) -> None:
+        """Write the first `limit` vectors for `tensorboard --logdir FOLDER`, which shows no more than the default."""
+        exports.write_projector(folder, self.index_to_key[:limit], self._matrix()[:limit])
 
     def to_gensim(self) -> Any:
         """A copy as gensim's own class, for libraries that check types."""

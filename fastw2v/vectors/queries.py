@@ -43,6 +43,13 @@ def _cosine(a: Array, b: Array) -> np.float32:
     return np.float32(a.dot(b) / lengths if lengths else 0)
 
 
+class Indexer:
+    """An approximate index that can also leave rows out and answer batches."""
+
+    def nearest(self, wv: VectorStore, queries: Array, topn: int, skipped: Array) -> tuple[Array, Array]:
+        raise NotImplementedError
+
+
 class Queries(VectorStore):
     def _raw(self, vectors: Any, ndim: int = 1) -> Array:
         array = np.asarray(vectors)
@@ -55,6 +62,13 @@ class Queries(VectorStore):
     def _vector(self, term: Any, norm: bool) -> Array:
         """A key's vector, of length 1 if `norm`. An array stays as it is."""
         return self.get_vector(term, norm) if isinstance(term, KEY_TYPES) else self._raw(term)
+
+    def _inferred(self, term: Any, norm: bool) -> Any:
+        """Vectors with subwords turn an unseen word into an array here."""
+        return term
+
+    def _own_rows(self, terms: list[Any]) -> Array:
+        return np.array([self.get_index(term, -1) if isinstance(term, KEY_TYPES) else -1 for term in terms], np.int64)
 
     def _terms(self, value: Any) -> list[Any]:
         whole_vector = isinstance(value, np.ndarray) and value.shape == (self.vector_size,) and value.dtype.kind in "iu"
@@ -69,7 +83,7 @@ class Queries(VectorStore):
         ignore_missing: bool = True,
     ) -> Array:
         """The weighted mean of keys' vectors and of arrays. With no known key it is zero."""
-        terms = [keys] if isinstance(keys, str) else list(keys)
+        terms = [self._inferred(term, pre_normalize) for term in ([keys] if isinstance(keys, str) else keys)]
         if not terms:
             raise ValueError("cannot compute mean with no input")
         weights = np.ones(len(terms)) if weights is None else np.asarray(weights, np.float64)
@@ -100,6 +114,16 @@ class Queries(VectorStore):
             [self.get_index(key, -1) for key in ([keys] if isinstance(keys, KEY_TYPES) else keys)], np.int64
         )
         return rows[rows >= 0]
+
+    def _nearest(
+        self, queries: Array, topn: int, own: Array, span: range, include: Any, exclude: Any, indexer: Indexer | None
+    ) -> tuple[Array, Array]:
+        if indexer is None:
+            return search.nearest(self._rows, queries, topn, own, span, self._filter(include), self._filter(exclude))
+        if include is not None or len(span) < len(self):
+            raise ValueError("an indexer searches all keys: to search some, leave it out")
+        banned = np.tile(np.asarray(self._filter(() if exclude is None else exclude)), (len(own), 1))
+        return indexer.nearest(self, queries, topn, np.hstack([own, banned]))
 
     def _pairs(self, rows: Iterable[int], scores: Iterable[float]) -> list[tuple[Key, float]]:
         keys = self.index_to_key
@@ -136,15 +160,13 @@ class Queries(VectorStore):
         else:
             query = self._raw(self.get_mean_vector(terms, weights, post_normalize=True, ignore_missing=False))
         span = self._span(clip_start, clip_end, restrict_vocab)
-        if (topn is None or indexer is not None) and (include is not None or exclude is not None):
-            raise ValueError("include and exclude need a topn, and no indexer")
         if topn is None:
+            if include is not None or exclude is not None:
+                raise ValueError("include and exclude need a topn")
             return search.cosines(self._matrix()[span.start : span.stop], query)
-        if indexer is not None:
+        if not isinstance(indexer, Indexer | None):  # one of gensim's
             return indexer.most_similar(query, topn)
-        own = self._indices([term for term in terms if isinstance(term, KEY_TYPES)])
-        filters = self._filter(include), self._filter(exclude)
-        rows, scores = search.nearest(self._rows, query[None], topn, own[None], span, *filters)
+        rows, scores = self._nearest(query[None], topn, self._own_rows(terms)[None], span, include, exclude, indexer)
         return self._pairs(rows[0].tolist(), scores[0].tolist())
 
     def most_similar_batch(
@@ -153,6 +175,7 @@ class Queries(VectorStore):
         topn: int = 10,
         restrict_vocab: int | None = None,
         *,
+        indexer: Indexer | None = None,
         include: Iterable[Key] | None = None,
         exclude: Iterable[Key] | None = None,
     ) -> tuple[Array, Array]:
@@ -166,13 +189,13 @@ class Queries(VectorStore):
             own = np.full(len(queries), -1)
         else:
             terms = self._terms(keys_or_vectors)
-            own = np.array([self.get_index(term) if isinstance(term, KEY_TYPES) else -1 for term in terms], np.int64)
+            own = self._own_rows(terms)
             queries = np.empty((len(own), self.vector_size), np.result_type(self._matrix(), np.float32))
             queries[own >= 0] = self._matrix()[own[own >= 0]]
             for i in np.flatnonzero(own < 0):
-                queries[i] = self._raw(terms[i])
-        span, filters = self._span(0, None, restrict_vocab), (self._filter(include), self._filter(exclude))
-        rows, scores = search.nearest(self._rows, self._unit_queries(queries), topn, own[:, None], span, *filters)
+                queries[i] = self._vector(terms[i], False)
+        span = self._span(0, None, restrict_vocab)
+        rows, scores = self._nearest(self._unit_queries(queries), topn, own[:, None], span, include, exclude, indexer)
         width = int((rows >= 0).any(0).sum()) if len(rows) else rows.shape[1]
         return rows[:, :width], scores[:, :width]
 
@@ -203,7 +226,7 @@ class Queries(VectorStore):
         scores = product(positive) / (product(negative) + 1e-6)
         if topn is None:
             return scores
-        own = {self.get_index(term) for term in positive + negative if isinstance(term, KEY_TYPES)}
+        own = set(self._own_rows(positive + negative).tolist())
         rows = [row for row in _best(scores, topn + len(own)) if row not in own][:topn]
         return self._pairs(rows, scores[rows].tolist())
 
@@ -229,8 +252,8 @@ class Queries(VectorStore):
 
     def distances(self, word_or_vector: Any, other_words: Iterable[Key] | None = ()) -> Array:
         """1 - cosine with some keys, or with all."""
-        rows = self._indices(() if other_words is None else other_words)
-        others = self._matrix()[rows] if len(rows) else self._matrix()
+        keys = [] if other_words is None else [other_words] if isinstance(other_words, str) else list(other_words)
+        others = self[keys] if keys else self._matrix()
         return 1 - self.cosine_similarities(self._vector(word_or_vector, False), others)
 
     def most_similar_to_given(self, key1: Key, keys_list: Iterable[Key]) -> Key:

@@ -8,7 +8,7 @@ import numpy as np
 
 from .._native import kernel
 from ..hints import Array
-from ..rows import Rows, aligned_empty, padded_zeros, row_blocks, unit
+from ..rows import Rows, aligned_empty, is_native, padded_zeros, row_blocks, unit
 from ..workers import quick_map, standing_workers
 
 THREAD_WORK = 1 << 20  # products that repay waking a thread
@@ -28,16 +28,12 @@ def _threads(products: int) -> int:
     return max(1, min(standing_workers(), products // THREAD_WORK)) if products >= 2 * THREAD_WORK else 1
 
 
-def _is_native(matrix: Array) -> bool:
-    return matrix.dtype == np.float32 and matrix.strides[1] == 4 and matrix.flags.aligned
-
-
 def _each_block(
     matrix: Array, chosen: Array | None, span: tuple[int, int], visit: Callable[[Array, int], None]
 ) -> None:
     """Hand over rows as float32, with the number of the first. `span` counts within `chosen`, if that is given."""
     start, stop = span
-    direct = chosen is None and _is_native(matrix)
+    direct = chosen is None and is_native(matrix)
     step = max(1, stop - start if direct else (1 << 18) // matrix.shape[1])
     for first in range(start, stop, step):
         block = slice(first, min(first + step, stop))
@@ -79,7 +75,7 @@ def _search_batch(
     matrix, count = store.array, len(queries)
     products = len(span) * matrix.shape[1] * count
     narrow = matrix.shape[1] <= WIDEST_PANEL
-    panels = store.derived(_panels) if store.constant and narrow and chosen is None and _is_native(matrix) else None
+    panels = store.derived(_panels) if store.constant and narrow and chosen is None and is_native(matrix) else None
     searches = [kernel.Search(queries, topn, skipped, banned) for _ in range(_threads(products))]
     shortlist = panels is not None or (narrow and count >= SHORTLIST_FROM)
     visits = [partial(search.shortlist, panels=panels) if shortlist else search.scan for search in searches]

@@ -1,5 +1,6 @@
 """Keys and their rows: looking up, adding and removing."""
 
+import copy
 import difflib
 import operator
 from collections.abc import Iterable, Iterator, Mapping
@@ -257,7 +258,7 @@ class VectorStore:
 
     def subset(self, keys: Iterable[Any]) -> Self:
         """A copy with these keys, in this order, and their attributes."""
-        result = type(self)(self.vector_size)
+        result = copy.copy(self)
         self._take(np.array(list(dict.fromkeys(self._indices(keys).tolist())), np.int64), result)
         return result
 

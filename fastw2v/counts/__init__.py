@@ -1,0 +1,1 @@
+"""Sparse counts, their weighting and their factorisation. SciPy is imported on use."""

@@ -1,0 +1,146 @@
+"""Facebook's fastText .bin files."""
+
+import struct
+from dataclasses import dataclass
+from typing import IO, Any
+
+import numpy as np
+
+from ..errors import FormatError
+from ..files import Reader, writing
+from ..hints import Array, Source
+from ..machine import require_memory
+from ..rows import row_blocks
+from ..settings import checked
+
+MAGIC = struct.pack("<i", 793712314)
+ARGUMENTS = (
+    "dim",
+    "ws",
+    "epoch",
+    "minCount",
+    "neg",
+    "wordNgrams",
+    "loss",
+    "model",
+    "bucket",
+    "minn",
+    "maxn",
+    "lrRate",
+    "t",
+)
+SETTINGS = {
+    "vector_size": "dim",
+    "window": "ws",
+    "epochs": "epoch",
+    "min_count": "minCount",
+    "negative": "neg",
+    "bucket": "bucket",
+    "min_n": "minn",
+    "max_n": "maxn",
+    "sample": "t",
+}
+HS, NEGATIVE_SAMPLING = 1, 2  # values of "loss"
+CBOW, SKIPGRAM = 1, 2  # values of "model"
+READ = 1 << 20
+
+
+@dataclass
+class Model:
+    arguments: dict[str, Any]
+    words: list[str]
+    counts: Array
+    tokens: int
+    parts: Array  # the n-grams' rows and then the words' own, which is the reverse of the file's order
+    outputs: Array | None
+
+
+class _Input:
+    def __init__(self, reader: Reader) -> None:
+        self.reader, self.data, self.at = reader, b"", 0
+
+    def damaged(self, why: str) -> FormatError:
+        return FormatError(f"{self.reader.name} is not a whole fastText model: {why}")
+
+    def more(self) -> None:
+        if not (data := self.reader.read(READ)):
+            raise self.damaged("it is cut short")
+        self.data, self.at = self.data[self.at :] + data, 0
+
+    def take(self, size: int) -> bytes:
+        while len(self.data) - self.at < size:
+            self.more()
+        self.at += size
+        return self.data[self.at - size : self.at]
+
+    def unpack(self, layout: str) -> tuple[Any, ...]:
+        return struct.unpack(layout, self.take(struct.calcsize(layout)))
+
+    def word(self) -> bytes:
+        while (end := self.data.find(b"\0", self.at)) < 0:
+            if len(self.data) - self.at > 16 * READ:
+                raise self.damaged("a word has no end")
+            self.more()
+        return self.take(end + 1 - self.at)[:-1]
+
+    def matrix(self, rows: int, columns: int, first: int = 0) -> Array:
+        """The file's first row becomes row `first`, and the others follow round."""
+        quantized, *shape = self.unpack("<?qq")
+        if quantized:
+            raise FormatError(f"{self.reader.name} is quantised (.ftz), which is not read: use the .bin file")
+        if shape != [rows, columns] or 4 * rows * columns > (self.reader.size or np.inf):
+            raise self.damaged(f"a matrix of {shape} should be {[rows, columns]}, and fit in the file")
+        require_memory(4 * rows * columns, f"the matrix in {self.reader.name}", "Use its .vec file with limit=.")
+        matrix = np.empty((rows, columns), np.float32)
+        for part in (matrix[first:], matrix[:first]):
+            for block in row_blocks(part, READ):
+                part[block] = np.frombuffer(self.take(part[block].nbytes), "<f4").reshape(-1, columns)
+                if not np.isfinite(part[block]).all():
+                    raise self.damaged("it holds NaN or infinity")
+        return matrix
+
+
+def read(source: Source, encoding: str, with_outputs: bool) -> Model:
+    with Reader(source) as reader:
+        file = _Input(reader)
+        if file.take(4) != MAGIC or file.unpack("<i")[0] not in (11, 12):
+            raise file.damaged("it is not in format 11 or 12. For word2vec's .bin, use load_word2vec_format.")
+        arguments = dict(zip(ARGUMENTS, file.unpack("<12id")))
+        size, count, _, tokens, pruned = file.unpack("<3i2q")
+        dim, bucket = arguments["dim"], arguments["bucket"]
+        try:
+            checked({ours: arguments[theirs] for ours, theirs in SETTINGS.items()})
+        except ValueError as error:
+            raise file.damaged(str(error)) from None
+        if not 0 <= count <= size or (arguments["loss"] == NEGATIVE_SAMPLING and not arguments["neg"]):
+            raise file.damaged("its header is not valid")
+        entries = [(file.word(), file.unpack("<qb")[0]) for _ in range(size)][:count]  # labels come last
+        file.take(8 * max(pruned, 0))
+        # fastText keeps bytes, so a word may be cut inside a character. The escapes hash as those bytes do.
+        words = [word.decode(encoding, "surrogateescape") for word, _ in entries]
+        if len(set(words)) < count or any(seen < 0 for _, seen in entries):
+            raise file.damaged("a word comes twice, or has a negative count")
+        parts = file.matrix(count + bucket, dim, bucket)
+        outputs = file.matrix(count, dim) if with_outputs and arguments["model"] in (CBOW, SKIPGRAM) else None
+    return Model(arguments, words, np.array([n for _, n in entries], np.int64), tokens, parts, outputs)
+
+
+def _write_matrix(file: IO[bytes], *parts: Array) -> None:
+    file.write(struct.pack("<?qq", False, sum(map(len, parts)), parts[0].shape[1]))
+    for part in parts:
+        for block in row_blocks(part):
+            file.write(part[block].astype("<f4").tobytes())
+
+
+def write(target: Source, model: Model, encoding: str) -> None:
+    assert model.outputs is not None
+    if bad := [word for word in model.words if "\0" in word]:
+        raise ValueError(f"the word {bad[0]!r} holds a NUL, which ends a word in fastText's format")
+    count, bucket = len(model.words), model.arguments["bucket"]
+    with writing(target) as file:
+        file.write(MAGIC + struct.pack("<i12id", 12, *(model.arguments[name] for name in ARGUMENTS)))
+        file.write(struct.pack("<3i2q", count, count, 0, model.tokens, -1))
+        for word, seen in zip(model.words, model.counts.tolist()):
+            file.write(word.encode(encoding, "surrogateescape") + struct.pack("<xqb", seen, 0))
+        _write_matrix(file, model.parts[bucket:], model.parts[:bucket])
+        _write_matrix(file, model.outputs)
