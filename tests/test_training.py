@@ -153,6 +153,8 @@ def test_nothing_to_train_is_never_silent(model, sentences):
         model.train(iter([]))
     with pytest.warns(UserWarning, match="nothing was trained"):
         assert model.train([["unknown", "words"]], epochs=1) == (0, 2)
+    with pytest.warns(UserWarning, match="sample=0"):
+        Word2Vec([["a", "b"]], min_count=1, sample=1e-9)
 
 
 def test_loss_starts_at_chance_and_ignores_the_worker_count():

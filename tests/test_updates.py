@@ -127,6 +127,9 @@ def test_negative_sampling_predicts_but_does_not_score(model):
     assert model.predict_output_word(["unknown"]) is None
     with pytest.raises(RuntimeError, match="hs=1"):
         model.score([["a1"]])
+    model.init_weights()
+    with pytest.raises(RuntimeError, match="untrained"):
+        model.predict_output_word(["a1"])
 
 
 def test_softmax_refuses_a_large_vocabulary():

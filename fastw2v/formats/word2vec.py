@@ -13,7 +13,7 @@ import numpy as np
 
 from .._native.vector_rows import format_rows, parse_binary, parse_text
 from ..corpus.blocks import utf8_reads
-from ..errors import FormatError
+from ..errors import CutShortError, FormatError
 from ..files import Reader, writing
 from ..hints import Array, Source
 from ..machine import require_memory, usable_cpus
@@ -231,7 +231,7 @@ def read(
         most = min(count, limit or count)
         known = reader.size is not None and not no_header
         if known and most * (size * (4 if binary else 2) + 1) > (reader.size or 0):
-            raise FormatError(
+            raise CutShortError(
                 f"{name}, line 1: the header promises {count:,} rows of {size:,} values, "
                 f"which do not fit in the file's {reader.size:,} bytes. It is cut short or damaged."
             )
@@ -241,7 +241,7 @@ def read(
         else:
             _read_text(chain([start], reads), table, 1 if no_header else 2, most == count)
     if len(table.keys) < most and not no_header:
-        raise FormatError(
+        raise CutShortError(
             f"{name} is cut short at line {len(table.keys) + 2}: its header promises {count:,} rows, "
             f"but it has {len(table.keys):,}"
         )

@@ -178,15 +178,15 @@ class Word2Vec(SavedModel):
             None if path is None else lambda: self.save(path),
             every,
         )
-        resumed = position.epoch or position.ids_done
         self._busy = True
         try:
             run.train()
         finally:
             self._busy = False
         self._unread = None
-        if position.epoch and not resumed and not run.known_words:
-            warnings.warn("nothing was trained: the corpus has no word of the vocabulary", stacklevel=3)
+        if position.epoch and np.isnan(self.loss_history[-position.epoch :]).all():
+            why = "no sentence had two known words left. A tiny corpus needs sample=0."
+            warnings.warn(f"nothing was trained: {why}", stacklevel=3)
         run.notify("on_train_end")
         return position.trained_words, position.raw_words
 
@@ -224,12 +224,13 @@ class Word2Vec(SavedModel):
             return None
         context = self.wv._matrix()[rows]
         hidden = context.mean(0) if self.cbow_mean else context.sum(0)
-        if self.negative or self.softmax:
-            logits = (self._output_rows("words", "syn1neg").array @ hidden).astype(np.float64)
-        else:
-            scores = self._output_rows("nodes", "syn1").array @ hidden
-            assert self._outputs.links is not None
-            logits = huffman.word_log_chances(self._outputs.links, scores)
+        flat = self.negative or self.softmax
+        outputs = self._output_rows("words" if flat else "nodes", "output rows").array
+        logits = (outputs @ hidden).astype(np.float64)
+        if not logits.any() and not outputs.any():
+            raise RuntimeError("the output weights are untrained: word vectors alone cannot predict")
+        if not flat:
+            logits = huffman.word_log_chances(np.asarray(self._outputs.links), logits)
         chances = np.exp(logits - logits.max())
         chances /= chances.sum()
         best = np.argsort(-chances, kind="stable")[:topn].tolist()

@@ -123,7 +123,6 @@ class Run:
         self.checkpoint, self.checkpoint_every = checkpoint, checkpoint_every
         self.saved_at = time.monotonic()
         self.known: tuple[EncodedCorpus, list[Any], Array, Array] | None = None
-        self.known_words = 0
 
     def notify(self, event: str) -> None:
         for callback in self.callbacks:
@@ -187,7 +186,6 @@ class Run:
         if not self.known or self.known[0] is not corpus or self.known[1] != keys:
             self.known = corpus, list(keys), *rows_of(corpus, self.model.wv)
         _, _, ids, rows = self.known
-        self.known_words += len(ids)
         return corpus.lookup(ids, rows, tables.keep[rows])
 
     def stretch(self, corpus: EncodedCorpus, offset: int, bar: Progress) -> None:
@@ -201,7 +199,7 @@ class Run:
         trainer = model._trainer(noise=tables.noise, ring=min(ring, 2**16), reuse=reuse)
         lookup = self.lookup(corpus, tables)
         size = tuning.chunk_size(model, len(counts), corpus.length, corpus.sentences)
-        entropy = np.random.SeedSequence([model.seed, position.stream, position.epoch, offset])
+        entropy = np.random.SeedSequence(model.seed, spawn_key=(position.stream, position.epoch, offset))
         seed = int(entropy.generate_state(1, np.uint64)[0])
 
         def starts() -> Iterator[int]:

@@ -263,9 +263,9 @@ class VectorStore:
         return result
 
     def vectors_for_all(self, keys: Iterable[Any], allow_inference: bool = True, copy_vecattrs: bool = False) -> Self:
-        """`subset`, but unknown keys are skipped."""
+        """`subset`, but unknown keys are skipped. Without `copy_vecattrs`, counts fall with the row."""
         result = self.subset(key for key in keys if key in self)
-        result.expandos = result.expandos if copy_vecattrs else {}
+        result.expandos = result.expandos if copy_vecattrs else {"count": np.arange(len(result), 0, -1)}
         return result
 
     def sort_by_descending_frequency(self) -> None:
