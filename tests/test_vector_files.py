@@ -76,7 +76,7 @@ def test_every_writers_dialect(load, data, options):
         (TEXT.encode("cp1251"), {}, "line 3.*encoding="),
         (TEXT[4:], {}, "no_header=True"),
         (TEXT, {"no_header": True}, "line 1"),
-        ("", {}, "line 1"),
+        ("", {}, "is empty"),
         (TEXT, {"binary": True}, "binary=False"),
         ("2 2\na 0.1 0.2\nb 0.3 0.4\n", {"binary": True}, "binary=False"),
         (BINARY, {}, "binary=True"),

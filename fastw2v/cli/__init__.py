@@ -1,5 +1,6 @@
 """The `fastw2v` command. Results go to stdout, progress to stderr, and a mistake gets one line."""
 
+import io
 import os
 import sys
 import warnings
@@ -25,6 +26,8 @@ def _show_warning(message: Any, *where: Any, **more: Any) -> None:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # a pipe on Windows cannot otherwise take every word
     arguments = list(sys.argv[1:] if argv is None else argv)
     if arguments[:1] == ["train"] and "-train" in arguments:
         args = word2vec_c.parser().parse_args(arguments[1:])

@@ -215,6 +215,8 @@ def read(
     with Reader(source) as reader:
         name = reader.name
         start, reads = _first_bytes(reader, binary, encoding)
+        if not start:
+            raise CutShortError(f"{name} is empty")
         if no_header:
             count, size = sys.maxsize, _headless_size(start)
         elif header := HEADER.match(start):

@@ -62,11 +62,11 @@ def read_pairs(source: Source, delimiter: str, encoding: str) -> list[tuple[str,
     for place, (number, line) in enumerate(read_lines(source, encoding)):
         try:
             a, b, score = (field.strip() for field in line.split(delimiter))
-            if not math.isfinite(float(score)):
+            if not (a and b and math.isfinite(float(score))):
                 raise ValueError(score)
             pairs.append((a, b, float(score)))
         except ValueError:
-            if place:  # the first line may name the columns
+            if place or line[-1].isdigit():  # the first line may name the columns
                 skipped.append(number)
     _report_skipped(source, skipped, f"two words and a score, with {delimiter!r} between them", bool(pairs))
     return pairs
