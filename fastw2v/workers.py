@@ -27,11 +27,12 @@ def ordered_map(
     """Like `map`, on threads, and never far ahead of its reader.
 
     Wrap it in `closing`: its threads have then stopped when the block ends, however it ends.
-    `halt` is called to cut the running calls short. With `aside`, even one worker gets its own thread.
+    `halt` is called to cut the running calls short, so they never run in this thread.
+    With `aside`, even one worker gets its own thread.
     """
     items = iter(items)
     first = list(islice(items, 2 if workers > 1 or aside else 0))
-    if len(first) < 2:
+    if len(first) < 2 and not halt:
         yield from map(function, chain(first, items))
         return
     pending: deque[Future[Result]] = deque()
