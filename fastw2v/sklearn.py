@@ -25,7 +25,7 @@ class Word2VecVectorizer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     The defaults suit small sets of texts: skip-gram, every word, and ten epochs. `options` holds any further
     `Word2Vec` arguments. With `vectors`, which is `KeyedVectors` or the path of a saved model, nothing is trained.
-    `tokenizer` splits strings; the default is that of `vectors`, or else `fastw2v.tokenize`.
+    `tokenizer` splits strings; the default is the tokeniser and phrases of `vectors`, or else `fastw2v.tokenize`.
     """
 
     def __init__(
@@ -71,7 +71,7 @@ class Word2VecVectorizer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     def transform(self, X: Any) -> Array:
         """With `normalize`, each row has length 1. A text with no known word gets zeros."""
         check_is_fitted(self)
-        texts = self._tokens(X, "tokenizer" in self.wv_.preprocessing)
+        texts = self._tokens(X, bool(self.wv_.preprocessing))
         return self.wv_.get_mean_vectors(texts, post_normalize=self.normalize)
 
     def fit_transform(self, X: Any, y: Any = None) -> Array:

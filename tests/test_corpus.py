@@ -140,6 +140,7 @@ def test_tokens_of_any_kind(monkeypatch):
     ("source", "error", "message"),
     [
         (["the cat sat", "on the mat"], TypeError, "Split it"),
+        (["http://127.0.0.1:9/ is a link", "so is this"], TypeError, "Split it"),
         ([["a"], "a late string"], TypeError, "Split it"),
         ([["a", None]], TypeError, "NoneType"),
         ([["a", 1.5]], TypeError, "float"),

@@ -116,6 +116,16 @@ def test_updates_edits_locks_and_resuming(model, sentences, tmp_path):
     np.testing.assert_allclose(load_facebook_vectors(tmp_path / "m.bin").vectors, model.wv.vectors, atol=1e-4)
 
 
+def test_writes_into_either_side_carry_into_training(model, sentences):
+    wv = model.wv
+    row = wv.get_index("a1")
+    wv.vectors_vocab[row] = 3
+    wv.vectors[wv.get_index("b1")] = 0.5
+    model.train(sentences, epochs=1, start_alpha=0, end_alpha=0)
+    assert wv.vectors_vocab[row].tolist() == [3] * 20
+    assert wv["b1"] == pytest.approx(0.5, abs=1e-4)
+
+
 def test_without_ngrams_and_with_integers(sentences):
     wv = FastText(sentences, max_n=0, epochs=1).wv
     assert (wv.bucket, "a1x" in wv) == (0, False)

@@ -24,6 +24,7 @@ MODES = {
     "one-sided": {"left": 0, "right": 3},
     "locked": {"locks": np.arange(WORDS, dtype=np.float32) % 3 / 2},
     "hs": {"hs": True, "negative": 0},
+    "hs on copied nodes": {"hs": True, "negative": 0, "own_nodes": range(8, 13)},
     "hs and negatives": {"hs": True},
     "softmax": {"softmax": True, "negative": 0},
     "cbow": {"skipgram": False},
@@ -118,6 +119,17 @@ def test_chunks_see_the_same_pairs_wherever_they_are_cut(kernel, seed):
     cuts = [0, *sorted(rng.integers(len(ids), size=40)), len(ids)]
     parts = [trainer.train(ids, lookup, cuts[i], cuts[i + 1], seed, 0, 0, 16)[:3] for i in range(41)]
     assert np.sum(parts, axis=0) == pytest.approx(trainer.train(ids, lookup, 0, len(ids), seed, 0, 0, 16)[:3], rel=1e-5)
+
+
+def test_copied_nodes_hand_in_their_share_of_the_change(kernel):
+    changes = []
+    for options in ({}, {"own_nodes": range(8, 13), "own_share": 0.25}):
+        trainer, (_, _, nodes), _ = make(kernel, 20, np.random.default_rng(0), hs=True, negative=0, **options)
+        before = nodes.copy()
+        trainer.train(stream([range(WORDS)]), KEEP_ALL, 0, WORDS + 1, 0, 0.05, 0.05, 16)
+        changes.append(nodes - before)
+    changes[0][8:13] /= 4
+    np.testing.assert_allclose(*changes, atol=1e-6)
 
 
 def test_shrunken_radius_is_uniform(kernel):

@@ -11,7 +11,7 @@ import pytest
 from helpers import DATA, assert_same_vectors, damaged_copies, linux_only, run_python, topic_purity, topic_sentences
 from reference import logistic_loss
 
-from fastw2v import FormatError, KeyedVectors, Word2Vec
+from fastw2v import LSA, PPMISVD, FastText, FormatError, FrozenPhrases, GloVe, KeyedVectors, Phrases, Word2Vec
 
 
 @pytest.mark.parametrize(("name", "mmap"), [("m", None), ("m", "r"), ("m", "c"), ("m.gz", None), ("m.zst", None)])
@@ -43,6 +43,32 @@ def test_version_1_file_opens_whole():
     assert model.wv.get_vecattr(7, "label") == "seven"
     assert (model.window, model.sg, model.comment, len(model.loss_history)) == ((1, 2), 1, "kept", 2)
     assert model.resume([["b", 7, "b"], ["é x", "b", 7]]) == (12, 12)
+
+
+@pytest.mark.parametrize("kind", [FastText, GloVe, PPMISVD, LSA])
+def test_version_1_files_of_the_other_models(kind):
+    model = kind.load(DATA / f"version-1.{kind.__name__.lower()}")
+    assert model.wv.index_to_key == ["c", "b", "a_b"]
+    np.testing.assert_allclose(model.wv.vectors, [[0, 1], [2, 3], [4, 5]])
+    assert (model.min_count, model.tokenize("A, B!")) == (1, ["a_b"])
+    if kind is FastText:
+        assert (model.bucket, model.wv["unseen"].tolist()) == (3, [1, 1])
+    if kind is LSA:
+        np.testing.assert_allclose(model.transform([["a_b"]]), [np.divide([4, 5], model.singular_values)], rtol=1e-5)
+
+
+def test_version_1_phrases():
+    learnt, frozen = Phrases.load(DATA / "version-1.phrases"), FrozenPhrases.load(DATA / "version-1.frozen")
+    assert dict(learnt.vocab) == {"a": 3, "b": 6, "c": 3, "a_b": 3, "b_b": 2, "b_c": 1, "c_c": 1, "c_b": 1, "b_a": 1}
+    assert learnt[["a", "b", "c"]] == frozen[["a", "b", "c"]] == ["a_b", "c"]
+
+
+def test_a_subclass_with_its_own_arguments_loads():
+    class Mine(Word2Vec):
+        def __init__(self, name):
+            super().__init__()
+
+    assert len(Mine.load(DATA / "version-1.model").wv) == 3
 
 
 @pytest.mark.parametrize("dtype", [np.float16, np.float32, np.float64])

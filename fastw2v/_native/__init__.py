@@ -2,9 +2,16 @@
 
 import importlib
 import os
+from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
-from .cpu import supported
+from . import cpu
+
+
+def supported() -> list[str]:
+    """The builds that the processor can run and that were compiled, fastest first."""
+    return [build for build in cpu.supported() if find_spec(f".kernel_{build}", __name__)]
+
 
 BUILD = os.environ.get("FASTW2V_KERNEL") or supported()[0]
 if BUILD not in supported():

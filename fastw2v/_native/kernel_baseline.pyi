@@ -24,6 +24,8 @@ class Trainer:
         reuse: int,
         bag_starts: Array | None = None,
         bags: Array | None = None,
+        own_nodes: range = ...,
+        own_share: float = 1,
     ) -> None: ...
     def halt(self) -> None: ...
     def train(

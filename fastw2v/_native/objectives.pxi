@@ -8,6 +8,10 @@ cdef struct Objectives:
     float* nodes  # a row for each inner node of the Huffman tree, or NULL
     const int64_t* links  # for each word and then each node: 2 * parent + branch, or -1 at the root
     Py_ssize_t words
+    # Every example writes to the nodes near the root, so each thread works on its own copy of those.
+    float* own_nodes  # the copies, then their values when they were copied
+    Py_ssize_t own_first, own_count
+    float own_share  # of a copy's change that goes to the shared node
     float* logits  # room for the full softmax, or NULL
     double loss, squares
     int64_t scores
@@ -32,6 +36,26 @@ cdef inline void sample_negatives(Objectives* job, Row* x, Row* dx, int n, int32
     job.scores += n * (<int64_t>job.negative + 1)
 
 
+cdef inline float* node_row(Objectives* job, int64_t node) noexcept nogil:
+    cdef size_t own = node - job.own_first
+    return job.own_nodes + own * job.stride if own < <size_t>job.own_count else job.nodes + node * job.stride
+
+
+cdef void exchange_nodes(Objectives* job, bint changed) noexcept nogil:
+    """Hand in the copies' changes, and copy the shared nodes anew."""
+    cdef Py_ssize_t floats = job.own_count * job.stride, v
+    cdef float* shared = job.nodes + job.own_first * job.stride
+    cdef float* own = job.own_nodes
+    cdef vec value
+    for v in range(floats // LANES):
+        value = vload(shared + v * LANES)
+        if changed:
+            value = vfma(vsub(vload(own + v * LANES), vload(own + floats + v * LANES)), splat(job.own_share), value)
+            vstore(shared + v * LANES, value)
+        vstore(own + v * LANES, value)
+        vstore(own + floats + v * LANES, value)
+
+
 cdef inline void follow_tree(Objectives* job, Row* x, Row* dx, int n, int32_t target) noexcept nogil:
     cdef Row o[MAX_OUTPUTS]
     cdef int m, labels
@@ -39,7 +63,7 @@ cdef inline void follow_tree(Objectives* job, Row* x, Row* dx, int n, int32_t ta
     while link >= 0:
         m = labels = 0
         while link >= 0 and m < MAX_OUTPUTS:
-            o[m] = job.nodes + (link >> 1) * job.stride
+            o[m] = node_row(job, link >> 1)
             labels |= <int>(~link & 1) << m
             link = job.links[job.words + (link >> 1)]
             m += 1
@@ -57,7 +81,7 @@ cdef inline void fetch_target(Objectives* job, int32_t target) noexcept nogil:
         for _ in range(4):  # nodes nearer the root are in cache
             if link < 0:
                 break
-            fetch_row(job.nodes + (link >> 1) * job.stride, job.vectors)
+            fetch_row(node_row(job, link >> 1), job.vectors)
             link = job.links[job.words + (link >> 1)]
 
 

@@ -16,7 +16,7 @@ cdef class Trainer:
         self, *, float[:, ::1] inputs, float[:, ::1] outputs, float[:, ::1] nodes, const float[::1] locks,
         const uint32_t[:, ::1] noise, const int64_t[::1] links, Py_ssize_t size, Py_ssize_t left, Py_ssize_t right,
         bint shrink, bint skipgram, bint mean, bint softmax, int negative, uint32_t ring, uint32_t reuse,
-        const int64_t[::1] bag_starts=None, const int32_t[::1] bags=None,
+        const int64_t[::1] bag_starts=None, const int32_t[::1] bags=None, own_nodes=range(0), float own_share=1,
     ):
         cdef Objectives* objectives = &self.job.objectives
         self.arrays = inputs, outputs, nodes, locks, noise, links, bag_starts, bags
@@ -36,6 +36,8 @@ cdef class Trainer:
             objectives.outputs, objectives.words = &outputs[0, 0], outputs.shape[0]
         if nodes is not None:
             objectives.nodes, objectives.words, objectives.links = &nodes[0, 0], nodes.shape[0], &links[0]
+            objectives.own_first, objectives.own_count = own_nodes.start, len(own_nodes)
+            objectives.own_share = own_share
         if negative:
             objectives.noise.table, objectives.noise.words = &noise[0, 0], noise.shape[0]
             objectives.noise.length, objectives.noise.reuse = min(ring | 1, MAX_RING), reuse
@@ -55,7 +57,7 @@ cdef class Trainer:
         cdef Job job = self.job
         cdef Text text = Text(&ids[0], ids.shape[0], &lookup[0, 0] + 2, seed)
         cdef Py_ssize_t before, after, first, last, length
-        cdef Py_ssize_t scratch = MAX_INPUTS * job.objectives.stride
+        cdef Py_ssize_t scratch = (MAX_INPUTS + 2 * job.objectives.own_count) * job.objectives.stride
         cdef Py_ssize_t logits = (job.objectives.words // MAX_OUTPUTS + 1) * MAX_INPUTS * SLOTS * self.softmax
         cdef int32_t* kept
         cdef void* memory
@@ -68,6 +70,7 @@ cdef class Trainer:
             memory = malloc(64 + 4 * (scratch + logits + length + min(length, job.left + job.right)))
             if memory:
                 job.scratch = <float*>((<size_t>memory + 63) // 64 * 64)
+                job.objectives.own_nodes = job.scratch + MAX_INPUTS * job.objectives.stride
                 job.objectives.logits = job.scratch + scratch if logits else NULL
                 kept = <int32_t*>(job.scratch + scratch + logits)
                 job.context = kept + length

@@ -1,6 +1,7 @@
 # From a sentence to the input rows of steps: skip-gram and CBOW, with or without subwords.
 
 cdef enum:
+    SETTLE_EVERY = 1024  # windows
     STRIP = 8  # vectors of a row that are held in registers at once
 
 cdef struct Job:
@@ -139,6 +140,11 @@ cdef void subword_skipgram(Job* job, Py_ssize_t size, int32_t centre, int32_t co
     scatter(job, bag(job, centre), rows, 1, hidden)
 
 
+cdef void settle(Objectives* objectives) noexcept nogil:
+    objectives.loss += drain(&objectives.tally, &objectives.squares)
+    exchange_nodes(objectives, True)
+
+
 cdef int64_t slide(
     Job* job, const int32_t* kept, Py_ssize_t length, Py_ssize_t first, Py_ssize_t last,
     uint64_t seed, double alpha, double final_alpha, const volatile uint8_t* halt,
@@ -148,8 +154,9 @@ cdef int64_t slide(
     cdef Py_ssize_t centre, start = 0, stop = -1, radius = max(job.left, job.right), low, high, i
     cdef Py_ssize_t widest = radius
     cdef double decay = (alpha - final_alpha) / max(last - first, 1)
-    cdef int64_t words = 0
+    cdef int64_t words = 0, unsettled = 0
     cdef int32_t entering, target
+    exchange_nodes(objectives, False)
     for centre in range(first, last):
         if halt[0]:
             break
@@ -182,7 +189,9 @@ cdef int64_t slide(
             skipgram(job, high - low, kept[centre])
         else:
             cbow(job, high - low, kept[centre])
-        if words % 256 == 0:
-            objectives.loss += drain(&objectives.tally, &objectives.squares)
-    objectives.loss += drain(&objectives.tally, &objectives.squares)
+        unsettled += 1
+        if unsettled == SETTLE_EVERY:
+            settle(objectives)
+            unsettled = 0
+    settle(objectives)
     return words

@@ -37,7 +37,7 @@ def stamp_of(source: Any) -> Any:
 
 def _names_file(item: Any) -> bool:
     if isinstance(item, str):
-        return is_url(item) or os.path.exists(os.path.expanduser(item))
+        return (is_url(item) and " " not in item) or os.path.exists(os.path.expanduser(item))
     return isinstance(item, os.PathLike)
 
 

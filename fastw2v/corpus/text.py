@@ -44,7 +44,9 @@ def stored_bytes(files: list[Source]) -> int | None:
 class NativeCorpus:
     """A corpus that makes ids without a Python string for each token. It also iterates as lists of tokens."""
 
-    one_shot = False
+    @property
+    def one_shot(self) -> bool:
+        return False
 
     def pieces(self, workers: int, progress: Progress) -> Generator[Piece, None, None]:
         raise NotImplementedError
@@ -111,11 +113,20 @@ class LineSentence(NativeCorpus):
     def input_files(self) -> list[Source]:
         return list_files(self.source)
 
+    def _can_rewind(self, file: Any) -> bool:
+        return self._rewind and not isinstance(file, str | os.PathLike) and file.seekable()
+
+    @property
+    def one_shot(self) -> bool:
+        return any(
+            local_size(file) is None and not (is_url(file) or self._can_rewind(file)) for file in self.input_files
+        )
+
     def _blocks(self, workers: int, progress: Progress) -> Generator[Block, None, None]:
         files = self.input_files
         progress.expect(stored_bytes(files), "B")
         for file in files:
-            if self._rewind and not isinstance(file, str | os.PathLike) and file.seekable():
+            if not isinstance(file, str | os.PathLike) and self._can_rewind(file):
                 file.seek(0)
             with Reader(file, min(workers, MOST_READERS)) as reader:
                 for number, text in enumerate(text_blocks(reader, self.encoding, self.limit)):
@@ -173,4 +184,3 @@ class WholeLines(LineSentence):
 
     def __init__(self, source: Source | Sequence[Source], encoding: str, tokenize: bool | Tokenizer = False) -> None:
         super().__init__(source, None, encoding=encoding, tokenize=tokenize)
-        self.one_shot = any(local_size(file) is None and not is_url(file) for file in self.input_files)

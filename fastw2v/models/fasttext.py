@@ -73,10 +73,11 @@ class FastText(Word2Vec):
 
     def _add_words(self, lexicon: Lexicon, counts: Array, retained: Array) -> None:
         old = len(self.wv)
+        self.wv._take_in_edits()
         super()._add_words(lexicon, counts, retained)
         if len(self.wv) > old:  # a new word starts near what its n-grams say
             self.wv.vectors_vocab[old:] = self.wv._matrix()[old:]
-            self.wv._matrix()[old:] = self.wv._composed()[old:]
+            self.wv._show(np.vstack([self.wv._matrix()[:old], self.wv._composed()[old:]]))
 
     def estimate_memory(self, vocab_size: int | None = None, report: dict[str, int] | None = None) -> dict[str, int]:
         words = vocab_size or len(self.wv)
@@ -96,8 +97,10 @@ class FastText(Word2Vec):
 
     def _publish(self) -> None:
         """A word shares its n-grams' rows, so a lock can only apply to their mean."""
-        locks, composed, vectors = locks_of(self.wv), self.wv._composed(), self.wv._writable()
-        vectors[:] = composed if locks is None else vectors + locks[:, None] * (composed - vectors)
+        locks, composed, before = locks_of(self.wv), self.wv._composed(), self.wv._matrix()
+        self.wv._show(composed if locks is None else before + locks[:, None] * (composed - before))
+        if locks is not None:
+            self.wv._match_parts(np.flatnonzero(locks != 1))
 
 
 def _vectors(saved: fasttext.Model, encoding: str) -> FastTextKeyedVectors:

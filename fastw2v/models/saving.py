@@ -69,7 +69,10 @@ class SavedModel(BaseModel):
         model = cls.__new__(cls)
         names = [field.name for field in fields(Settings)]
         # What a file lacks, such as a setting that gensim does not have, takes its default.
-        cls.__init__(model, **{name: meta["settings"][name] for name in names if name in meta["settings"]})
+        ours: Any = next(
+            kind for kind in cls.__mro__ if "KIND" in vars(kind)
+        )  # a user's subclass may take other arguments
+        ours.__init__(model, **{name: meta["settings"][name] for name in names if name in meta["settings"]})
         model.workers = min(model.workers, usable_cpus())  # the file may come from a larger machine
         model.wv = KeyedVectors._from_contents(contents)
         vars(model).update({name: meta["state"][name] for name in STATE if meta["state"].get(name) is not None})

@@ -114,7 +114,11 @@ class Joining:
 
 class PhrasedCorpus(NativeCorpus):
     def __init__(self, phrases: Joining, corpus: Any) -> None:
-        self.phrases, self.corpus, self.one_shot = phrases, corpus, is_one_shot(corpus)
+        self.phrases, self.corpus = phrases, corpus
+
+    @property
+    def one_shot(self) -> bool:
+        return is_one_shot(self.corpus)
 
     def pieces(self, workers: int, progress: Progress) -> Generator[Piece, None, None]:
         with closing(pieces_of(self.corpus, workers, "utf-8", progress)) as pieces:

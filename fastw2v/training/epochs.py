@@ -16,6 +16,7 @@ from ..hints import Array
 from ..progress import Progress
 from ..rows import Rows
 from ..sampling import alias_table, keep_chances, noise_chances
+from ..settings import check_number
 from ..vectors.keyed import KeyedVectors
 from ..workers import ordered_map
 from . import tuning
@@ -42,6 +43,10 @@ class Position:
     examples: int = 0
     trained_words: int = 0
     raw_words: int = 0
+
+    def __post_init__(self) -> None:
+        for name in ("epochs", "epoch_ids", "stream", "epoch", "ids_done"):  # they may come from a file
+            check_number(name, getattr(self, name), 0, 2**62, True)
 
 
 class Tables:
@@ -120,7 +125,8 @@ class Run:
         checkpoint_every: float,
     ) -> None:
         self.model, self.position, self.read, self.callbacks = model, position, read, callbacks
-        self.checkpoint, self.checkpoint_every = checkpoint, checkpoint_every
+        self.checkpoint = checkpoint
+        self.checkpoint_every = check_number("checkpoint_every", checkpoint_every, 0, float("inf"), False)
         self.saved_at = time.monotonic()
         self.known: tuple[EncodedCorpus, list[Any], Array, Array] | None = None
 
@@ -195,8 +201,11 @@ class Run:
         if model._tables is None or not model._tables.fit(counts, model):
             model._tables = Tables(counts, model)
         tables = model._tables
-        ring, reuse = tuning.noise_plan(model, position.epochs * position.epoch_ids)
-        trainer = model._trainer(noise=tables.noise, ring=min(ring, 2**16), reuse=reuse)
+        total = position.epochs * position.epoch_ids
+        ring, reuse = tuning.noise_plan(model, total)
+        model._outputs.follow(model.wv, model)
+        own = {"own_nodes": tuning.own_nodes(model, model._outputs.links, total), "own_share": 1 / model.workers}
+        trainer = model._trainer(noise=tables.noise, ring=min(ring, 2**16), reuse=reuse, **own)
         lookup = self.lookup(corpus, tables)
         size = tuning.chunk_size(model, len(counts), corpus.length, corpus.sentences)
         entropy = np.random.SeedSequence(model.seed, spawn_key=(position.stream, position.epoch, offset))

@@ -1,5 +1,6 @@
 """How the work is cut up: pairs in a step, ids in a chunk, and how long a noise word serves."""
 
+from ..hints import Array
 from .settings import Settings
 
 CHUNK_COST = 1 << 30  # multiplications in the scores of one chunk: some tens of milliseconds
@@ -7,6 +8,8 @@ LARGEST_CHUNK = 1 << 18
 SMALLEST_CHUNK = 1 << 12
 NOISE_REUSE = 8
 REUSE_FROM = 2_000_000  # ids in all epochs; a smaller job takes no time, and needs the variety more
+NODE_VISITS = 20_000
+OWN_FLOATS = 1 << 16
 
 
 def pairs_per_step(settings: Settings, alpha: float, repeat_chance: float) -> int:
@@ -27,6 +30,19 @@ def noise_plan(settings: Settings, total_ids: int) -> tuple[int, int]:
     if settings.per_pair or total_ids < REUSE_FROM:
         return 12, 1
     return settings.negative * (sum(settings._reach()) + 2), NOISE_REUSE
+
+
+def own_nodes(settings: Settings, links: Array | None, total_ids: int) -> range:
+    """The nodes of which each worker trains a copy: the root, and those made just before it, which are the busiest.
+
+    The copies' changes are averaged, since their sum overshoots with many workers. That slows these nodes'
+    learning, so each must be one that every worker visits often. The k-th busiest sees about 1 / k of all examples.
+    """
+    if links is None or len(links) < 3 or settings.workers == 1:
+        return range(0)
+    root = int(links.argmin()) - (len(links) + 1) // 2
+    count = min(total_ids // (settings.workers * NODE_VISITS), OWN_FLOATS // max(settings.vector_size, 100), root + 1)
+    return range(root + 1 - count, root + 1) if count > 0 else range(0)
 
 
 def chunk_size(settings: Settings, words: int, length: int, sentences: int) -> int:

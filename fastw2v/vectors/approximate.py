@@ -1,5 +1,6 @@
 """Approximate search for millions of keys, on USearch's HNSW graph."""
 
+import threading
 from typing import Any, Self
 
 import numpy as np
@@ -12,8 +13,11 @@ from ..hints import Array, Source
 from ..machine import usable_cpus
 from ..progress import Progress
 from ..rows import row_blocks, unit
+from ..workers import standing_workers
 from .queries import Indexer
 from .store import VectorStore
+
+SEARCHING = threading.Lock()  # USearch numbers its scratch space by the threads of one call
 
 
 def _fingerprint(matrix: Array) -> str:
@@ -63,7 +67,7 @@ class ApproximateIndex(Indexer):
 
     def nearest(self, wv: VectorStore, queries: Array, topn: int, skipped: Array) -> tuple[Array, Array]:
         self._check(wv)
-        matrix, self._graph.expansion_search = self._checked, self.effort
+        matrix = self._checked
         topn = max(0, min(topn, len(matrix)))
         count = min(topn + skipped.shape[1] + 4, len(matrix))  # the spare ones make up for the graph's rounding
         rows, scores = np.full((len(queries), topn), -1), np.full((len(queries), topn), -np.inf, np.float32)
@@ -71,7 +75,9 @@ class ApproximateIndex(Indexer):
         for start in range(0, len(queries) if topn else 0, step):
             part = slice(start, start + step)
             batch = np.ascontiguousarray(queries[part], np.float32)
-            found = self._graph.search(batch, count, threads=min(usable_cpus(), len(batch)) if len(batch) > 1 else 1)
+            with SEARCHING:
+                self._graph.expansion_search = self.effort
+                found = self._graph.search(batch, count, threads=min(standing_workers(), len(batch)))
             places = np.atleast_2d(found.keys).astype(np.int64)
             valid = np.arange(places.shape[1]) < np.reshape(getattr(found, "counts", count), (-1, 1))
             places = np.where(valid & (places[:, :, None] != skipped[part, None]).all(2), places, -1)

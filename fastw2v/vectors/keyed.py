@@ -11,6 +11,7 @@ from ..formats import exports, native, word2vec
 from ..formats.saved import load_saved
 from ..hints import Key, Path, Source
 from ..rows import Rows
+from .store import KEY_TYPES
 from .texts import Texts
 
 # gensim's ways to split a pickle over several files. There is one file here, and it can always be mapped.
@@ -41,6 +42,10 @@ class KeyedVectors(Texts):
     def _contents(self, gensim_options: dict[str, Any]) -> native.Contents:
         if unknown := gensim_options.keys() - IDLE_SAVE_OPTIONS:
             raise TypeError(f"save() got an unexpected keyword argument {unknown.pop()!r}")
+        if odd := [
+            kind for kind in set(map(type, self.index_to_key)) if not issubclass(kind, (*KEY_TYPES, type(None)))
+        ]:
+            raise TypeError(f"only strings and integers can be saved as keys, not {odd[0].__name__}")
         self.allocate_vecattrs()
         sections = {"keys": self.index_to_key, "vectors": self._matrix(), "locks": np.asarray(self.vectors_lockf)}
         for name, values in self.expandos.items():

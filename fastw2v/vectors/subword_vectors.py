@@ -21,6 +21,7 @@ class FastTextKeyedVectors(KeyedVectors):
         super().__init__(vector_size)
         self._subwords = checked({"min_n": min_n, "max_n": max_n, "bucket": bucket, "encoding": "utf-8"})
         self._parts = Rows(np.zeros((bucket, vector_size), np.float32))  # the n-grams' rows, then the words' own
+        self._shown: Array = np.zeros(0)  # the signatures of `vectors` when it last agreed with the parts
         self._bags: tuple[list[Any], Array, Array] | None = None
 
     min_n = property(lambda self: self._subwords["min_n"])
@@ -41,16 +42,31 @@ class FastTextKeyedVectors(KeyedVectors):
 
     def adjust_vectors(self) -> None:
         """Compute `vectors` from `vectors_vocab` and `vectors_ngrams`, after a write into those."""
-        self._writable()[:] = self._composed()
+        self._show(self._composed())
+
+    def _signatures(self) -> Array:
+        """A number for each row of `vectors`, which any write is all but sure to change."""
+        matrix = self._matrix()
+        signatures: Array = np.einsum("ij,j->i", matrix, np.sqrt(np.arange(2, 2 + matrix.shape[1], dtype=np.float32)))
+        return signatures
+
+    def _show(self, vectors: Array) -> None:
+        self._writable()[:] = vectors
+        self._shown = self._signatures()
+
+    def _match_parts(self, rows: Array) -> None:
+        """Move these words' own rows so that the mean of each word's rows is its row of `vectors`."""
+        if len(rows):
+            gaps = (self._matrix()[rows] - self._composed()[rows]) * np.diff(self._word_bags()[0])[rows, None]
+            self._parts.padded()[self.bucket + rows, : self.vector_size] += gaps
 
     def _take_in_edits(self) -> None:
-        """Where `vectors` was written to, move the word's own row so that the mean of its rows agrees."""
-        gaps = self._matrix() - self._composed()
-        # Another kernel build rounds the means differently, which is no edit.
-        edited = np.flatnonzero(~(np.abs(gaps).max(1, initial=0) <= 1e-5))
-        if len(edited):
-            sizes = np.diff(self._word_bags()[0])[edited, None]
-            self._parts.padded()[self.bucket + edited, : self.vector_size] += sizes * gaps[edited]
+        """Carry what the user wrote into `vectors` over to the rows that training and fastText's files use."""
+        now, edited = self._signatures(), np.ones(len(self), bool)
+        seen = min(len(now), len(self._shown))
+        edited[:seen] = now[:seen] != self._shown[:seen]
+        self._match_parts(np.flatnonzero(edited))
+        self._shown = now
 
     def _is_unseen(self, key: Any) -> bool:
         return isinstance(key, str) and self.bucket > 0 and key not in self.key_to_index
@@ -95,10 +111,13 @@ class FastTextKeyedVectors(KeyedVectors):
 
     def _take(self, rows: Array, into: VectorStore) -> None:
         assert isinstance(into, FastTextKeyedVectors)
+        self._take_in_edits()
+        into._shown = self._shown[rows]
         into._parts = Rows(self._parts.array[np.append(np.arange(self.bucket), self.bucket + rows)])
         super()._take(rows, into)
 
     def _contents(self, gensim_options: dict[str, Any]) -> native.Contents:
+        self._take_in_edits()
         contents = super()._contents(gensim_options)
         contents.sections["parts"], contents.meta["subwords"] = self._parts.array, self._subwords
         return contents
@@ -110,4 +129,6 @@ class FastTextKeyedVectors(KeyedVectors):
         count, size = contents.sections["vectors"].shape
         if wv._parts.array.shape != (wv.bucket + count, size):
             raise ValueError("its n-gram rows do not fit its words")
+        wv._replace(contents.sections["keys"], Rows(contents.sections["vectors"]), {})
+        wv._shown = wv._signatures()
         return wv
