@@ -16,7 +16,7 @@ peer = ax.barh([i - 0.2 for i in range(4)], list(map(float, theirs)), 0.38, colo
 own = ax.barh([i + 0.2 for i in range(4)], list(map(float, ours)), 0.38, color="#0072b2", label="fastw2v")
 ax.bar_label(peer, [f"{seconds} s" for seconds in theirs], padding=3)
 ax.bar_label(own, [f"{seconds} s, {ratio}" for seconds, ratio in zip(ours, ratios)], padding=3)
-ax.set_yticks(range(4), [label.replace("`", "") for label in labels])
+ax.set_yticks(range(4), [re.sub("[`¹]", "", label).strip() for label in labels])
 ax.set(xticks=[], title="17M tokens, 5 epochs, 2 cores")
 ax.invert_yaxis()
 ax.margins(x=0.12)

@@ -72,7 +72,7 @@ def test_vectorizer_with_given_vectors_and_columns(wv, tmp_path):
     for vectors in (wv, tmp_path / "v"):
         columns = make_column_transformer((Word2VecVectorizer(vectors=vectors, normalize=False), "text"))
         np.testing.assert_array_equal(columns.set_output(transform="pandas").fit_transform(frame), expected)
-    assert Word2VecVectorizer(3).fit_transform(iter(["a b", "b c"])).shape == (2, 3)
+    assert Word2VecVectorizer(3, sample=0).fit_transform(iter(["a b", "b c"])).shape == (2, 3)
     with pytest.raises(NotFittedError):
         Word2VecVectorizer().transform(["a"])
     with pytest.raises(ValueError, match="table"):
