@@ -68,6 +68,7 @@ def test_facebooks_files_open_and_are_written_back(name, tmp_path):
     known = [word for word in theirs.index_to_key if word != "</s>"] + UNSEEN
     for wv in (model.wv, load_facebook_vectors(path), gensim.load_facebook_vectors(str(tmp_path / "again.bin"))):
         np.testing.assert_allclose(wv[known], theirs[known], atol=1e-5)
+    model.sample = 0
     assert model.train([known[:50]], epochs=1)[1] == len(known[:50])
 
 

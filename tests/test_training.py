@@ -141,7 +141,7 @@ def test_odd_but_valid_settings(sentences):
     )
     assert model.wv.index_to_key[-1] == "\0"
     assert len(Word2Vec(sentences, min_count=1, max_vocab_size=10).wv) <= 10
-    assert Word2Vec([["a", "a"]], min_count=1, hs=1).wv.index_to_key == ["a"]
+    assert Word2Vec([["a", "a"]], min_count=1, hs=1, sample=0).wv.index_to_key == ["a"]
 
 
 def test_nothing_to_train_is_never_silent(model, sentences):

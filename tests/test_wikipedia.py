@@ -124,7 +124,7 @@ def test_a_dropped_connection_is_an_error(serve):
 def test_a_dump_is_extracted_once_unless_it_changes(dump):
     seen = []
     corpus = WikiCorpus(dump(XML, "a.xml"), filter_articles=lambda element, title, **rest: seen.append(title) or True)
-    model = Word2Vec(min_count=1)
+    model = Word2Vec(min_count=1, sample=0)
     for changed in (False, True):
         model.build_vocab(corpus)
         if changed:
