@@ -20,6 +20,9 @@ else:
     # No -ffast-math: loading such a library changes the arithmetic of the whole process.
     # The loops that matter are vectorised by hand. The others are too short to gain.
     COMMON = ["-O3", "-g" if DEBUG else "-g0", "-fno-math-errno", "-fno-tree-vectorize"]
+    if sys.platform == "linux" and "clang" not in os.environ.get("CC", sysconfig.get_config_var("CC")):
+        # GCC would clear the step's sums with memset, which keeps them out of registers.
+        COMMON += ["-fno-tree-loop-distribute-patterns", "-fschedule-insns", "-fsched-pressure"]
     AVX2 = ["-mavx2", "-mfma", "-mprfchw"]
     AVX512 = [f"-mavx512{part}" for part in ("f", "dq", "bw", "vl", "vnni")]
     BUILDS = {"kernel_avx2": AVX2, "kernel_avx512": AVX2 + AVX512}

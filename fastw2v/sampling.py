@@ -29,3 +29,19 @@ def alias_table(chances: Array) -> Array:
     table = np.empty((len(chances), 2), np.uint32)
     fill_alias_table(chances * len(chances), table)
     return table
+
+
+class Tables:
+    """What training derives from the counts."""
+
+    def __init__(self, counts: Array, sample: float, exponent: float) -> None:
+        self.counts, self.sample, self.exponent = counts.copy(), sample, exponent
+        self.keep = keep_chances(counts, sample)
+        self.noise_chances = noise = noise_chances(counts, exponent)
+        self.noise = alias_table(noise)
+        self.shares = noise_chances(counts, 1) * self.keep  # each word's part of all tokens, once subsampled
+        text = self.shares / self.shares.sum()
+        self.repeat_chance = max(float(np.square(text).sum()), float(np.square(noise).sum()))
+
+    def fit(self, counts: Array, sample: float, exponent: float) -> bool:
+        return (self.sample, self.exponent) == (sample, exponent) and np.array_equal(self.counts, counts)

@@ -16,6 +16,8 @@ SIZES = [1, 15, 17, 100, 300]
 WORDS = 14
 COUNTS = 2 ** np.arange(WORDS)  # makes paths of 1 to 13 nodes
 KEEP_ALL = np.array([[2**32 - 1, 2**31], *([word, 2**31] for word in range(WORDS))], np.uint32)
+COPIED = range(3), range(5), range(8, 13)
+ONLY_LAST = alias_table(np.eye(WORDS)[-1])
 MODES = {
     "skip-gram": {},
     "per pair": {"tile": 1, "reuse": 1},
@@ -24,7 +26,8 @@ MODES = {
     "one-sided": {"left": 0, "right": 3},
     "locked": {"locks": np.arange(WORDS, dtype=np.float32) % 3 / 2},
     "hs": {"hs": True, "negative": 0},
-    "hs on copied nodes": {"hs": True, "negative": 0, "own_nodes": range(8, 13)},
+    "copied rows": {"hs": True, "copied": COPIED, "exchange_every": 4},
+    "cbow on copied rows": {"skipgram": False, "copied": COPIED},
     "hs and negatives": {"hs": True},
     "softmax": {"softmax": True, "negative": 0},
     "cbow": {"skipgram": False},
@@ -121,21 +124,30 @@ def test_chunks_see_the_same_pairs_wherever_they_are_cut(kernel, seed):
     assert np.sum(parts, axis=0) == pytest.approx(trainer.train(ids, lookup, 0, len(ids), seed, 0, 0, 16)[:3], rel=1e-5)
 
 
-def test_copied_nodes_hand_in_their_share_of_the_change(kernel):
+def test_copied_rows_hand_in_their_share_of_the_change(kernel):
     changes = []
-    for options in ({}, {"own_nodes": range(8, 13), "own_share": 0.25}):
-        trainer, (_, _, nodes), _ = make(kernel, 20, np.random.default_rng(0), hs=True, negative=0, **options)
-        before = nodes.copy()
+    for options in ({}, {"copied": COPIED, "share": 0.25}):
+        trainer, matrices, _ = make(kernel, 20, np.random.default_rng(0), hs=True, **options)
+        before = np.array(matrices)
         trainer.train(stream([range(WORDS)]), KEEP_ALL, 0, WORDS + 1, 0, 0.05, 0.05, 16)
-        changes.append(nodes - before)
-    changes[0][8:13] /= 4
+        changes.append(matrices - before)
+    for change, rows in zip(changes[0], COPIED):
+        change[rows] /= 4
     np.testing.assert_allclose(*changes, atol=1e-6)
 
 
-def test_shrunken_radius_is_uniform(kernel):
-    trainer, _, _ = make(kernel, 1, np.random.default_rng(0), left=5, right=5, shrink=True)
-    ids = stream([[0] * 50_000])
-    assert trainer.train(ids, KEEP_ALL, 0, len(ids), 1, 0, 0, 16)[1] / 50_000 == pytest.approx(6, abs=0.05)
+@pytest.mark.parametrize("skipgram", [True, False])
+@pytest.mark.parametrize(("left", "right"), [(5, 5), (2, 4), (3, 0)])
+def test_a_context_word_is_as_likely_as_in_word2vec(kernel, skipgram, left, right):
+    """Only word 6 has an output row, so an input row moves by how often it was in that word's window."""
+    options = {"left": left, "right": right, "shrink": True, "skipgram": skipgram}
+    trainer, (inputs, outputs, _), _ = make(kernel, 1, np.random.default_rng(0), **options, noise=ONLY_LAST)
+    inputs[:], outputs[:], outputs[6, 0] = 0, 0, 1
+    ids = stream([range(13)] * 5000)
+    trainer.train(ids, KEEP_ALL, 0, len(ids), 1, 2e-9, 2e-9, 16)
+    widest = max(left, right)
+    expected = [(widest + 1 - abs(d)) / widest if d and -left <= d <= right else 0 for d in range(-6, 7)]
+    np.testing.assert_allclose(inputs[:13, 0] / 5e-6, expected, atol=0.03)
 
 
 def test_learning_rate_falls_within_a_chunk(kernel):

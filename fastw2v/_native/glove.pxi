@@ -12,8 +12,10 @@ cdef inline float row_dot(const float* a, const float* b, Py_ssize_t vectors) no
     cdef Py_ssize_t v
     for v in range(vectors):
         total = vfma(vload(a + v * LANES), vload(b + v * LANES), total)
-    for v in range(2 + (LANES >= 8) + (LANES == 16)):
+    for v in range(2):
         total = vfold(total, total)
+    for v in range(LANES // 8):
+        total = vfold_blocks(total, total)
     vstore(lanes, total)
     return lanes[0]
 

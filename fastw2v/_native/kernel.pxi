@@ -14,6 +14,7 @@ from .simd cimport *
 
 include "rows.pxi"
 include "step.pxi"
+include "copies.pxi"
 include "noise.pxi"
 include "objectives.pxi"
 include "subsampling.pxi"

@@ -24,8 +24,9 @@ class Trainer:
         reuse: int,
         bag_starts: Array | None = None,
         bags: Array | None = None,
-        own_nodes: range = ...,
-        own_share: float = 1,
+        copied: Sequence[range] = ...,
+        share: float = 1,
+        exchange_every: int = ...,
     ) -> None: ...
     def halt(self) -> None: ...
     def train(

@@ -44,12 +44,12 @@ cdef void start_noise(Noise* noise, uint64_t seed) noexcept nogil:
         noise.ring[i] = fresh_word(noise)
 
 
-cdef inline uint32_t next_noise(Noise* noise, const float* rows, Py_ssize_t stride, Py_ssize_t vectors) noexcept nogil:
+cdef inline uint32_t next_noise(Noise* noise, Weights* outputs, Py_ssize_t vectors) noexcept nogil:
     cdef uint32_t at = noise.at
     cdef uint32_t word = noise.ring[at]
     noise.uses += 1
     if noise.uses & (noise.reuse - 1) == 0:
         noise.ring[at] = fresh_word(noise)
-        fetch_row(rows + noise.ring[at] * stride, vectors)
+        fetch_row(row_of(outputs, noise.ring[at]), vectors)
     noise.at = 0 if at + 1 == noise.length else at + 1
     return word

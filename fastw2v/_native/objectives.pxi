@@ -3,15 +3,11 @@
 cdef struct Objectives:
     Py_ssize_t stride, vectors  # floats from one row to the next; vectors that hold a row's values
     float alpha
-    float* outputs  # a row for each word
+    Weights outputs  # a row for each word
     int negative
-    float* nodes  # a row for each inner node of the Huffman tree, or NULL
-    const int64_t* links  # for each word and then each node: 2 * parent + branch, or -1 at the root
+    Weights nodes  # a row for each inner node of the Huffman tree
+    const int64_t* links  # for each word and then each node: 2 * parent + branch, or -1 at the root. Or NULL.
     Py_ssize_t words
-    # Every example writes to the nodes near the root, so each thread works on its own copy of those.
-    float* own_nodes  # the copies, then their values when they were copied
-    Py_ssize_t own_first, own_count
-    float own_share  # of a copy's change that goes to the shared node
     float* logits  # room for the full softmax, or NULL
     double loss, squares
     int64_t scores
@@ -23,37 +19,17 @@ cdef inline void sample_negatives(Objectives* job, Row* x, Row* dx, int n, int32
     cdef Row o[MAX_OUTPUTS]
     cdef int _, m = 1, labels = 1
     cdef uint32_t word
-    o[0] = job.outputs + target * job.stride
+    o[0] = row_of(&job.outputs, target)
     for _ in range(job.negative):
         if m == MAX_OUTPUTS:
             step(x, dx, n, o, m, labels, job.vectors, job.alpha, &job.tally)
             m = labels = 0
-        word = next_noise(&job.noise, job.outputs, job.stride, job.vectors)
+        word = next_noise(&job.noise, &job.outputs, job.vectors)
         if word != <uint32_t>target:
-            o[m] = job.outputs + word * job.stride
+            o[m] = row_of(&job.outputs, word)
             m += 1
     step(x, dx, n, o, m, labels, job.vectors, job.alpha, &job.tally)
     job.scores += n * (<int64_t>job.negative + 1)
-
-
-cdef inline float* node_row(Objectives* job, int64_t node) noexcept nogil:
-    cdef size_t own = node - job.own_first
-    return job.own_nodes + own * job.stride if own < <size_t>job.own_count else job.nodes + node * job.stride
-
-
-cdef void exchange_nodes(Objectives* job, bint changed) noexcept nogil:
-    """Hand in the copies' changes, and copy the shared nodes anew."""
-    cdef Py_ssize_t floats = job.own_count * job.stride, v
-    cdef float* shared = job.nodes + job.own_first * job.stride
-    cdef float* own = job.own_nodes
-    cdef vec value
-    for v in range(floats // LANES):
-        value = vload(shared + v * LANES)
-        if changed:
-            value = vfma(vsub(vload(own + v * LANES), vload(own + floats + v * LANES)), splat(job.own_share), value)
-            vstore(shared + v * LANES, value)
-        vstore(own + v * LANES, value)
-        vstore(own + floats + v * LANES, value)
 
 
 cdef inline void follow_tree(Objectives* job, Row* x, Row* dx, int n, int32_t target) noexcept nogil:
@@ -63,7 +39,7 @@ cdef inline void follow_tree(Objectives* job, Row* x, Row* dx, int n, int32_t ta
     while link >= 0:
         m = labels = 0
         while link >= 0 and m < MAX_OUTPUTS:
-            o[m] = node_row(job, link >> 1)
+            o[m] = row_of(&job.nodes, link >> 1)
             labels |= <int>(~link & 1) << m
             link = job.links[job.words + (link >> 1)]
             m += 1
@@ -75,13 +51,13 @@ cdef inline void fetch_target(Objectives* job, int32_t target) noexcept nogil:
     cdef int64_t link
     cdef int _
     if job.negative:
-        fetch_row(job.outputs + target * job.stride, job.vectors)
-    if job.nodes:
+        fetch_row(row_of(&job.outputs, target), job.vectors)
+    if job.links:
         link = job.links[target]
         for _ in range(4):  # nodes nearer the root are in cache
             if link < 0:
                 break
-            fetch_row(node_row(job, link >> 1), job.vectors)
+            fetch_row(row_of(&job.nodes, link >> 1), job.vectors)
             link = job.links[job.words + (link >> 1)]
 
 
@@ -89,7 +65,7 @@ cdef inline void word_group(Objectives* job, Py_ssize_t group, Row* o) noexcept 
     # The last group repeats the last word, whose spare slots get no gradient.
     cdef int j
     for j in range(MAX_OUTPUTS):
-        o[j] = job.outputs + min(group * MAX_OUTPUTS + j, job.words - 1) * job.stride
+        o[j] = row_of(&job.outputs, min(group * MAX_OUTPUTS + j, job.words - 1))
 
 
 cdef inline Py_ssize_t logit_index(Py_ssize_t word) noexcept nogil:
@@ -137,7 +113,7 @@ cdef inline void predict(Objectives* job, Row* x, Row* dx, int n, int32_t target
     """Train n input rows to predict one word."""
     if job.logits:
         full_softmax(job, x, dx, n, target)
-    if job.nodes:
+    if job.links:
         follow_tree(job, x, dx, n, target)
     if job.negative:
         sample_negatives(job, x, dx, n, target)

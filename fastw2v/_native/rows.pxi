@@ -9,9 +9,9 @@ cdef inline void store_sums(vec* parts, float* sums) noexcept nogil:
         parts[j] = vfold(parts[2 * j], parts[2 * j + 1])
     if LANES >= 8:
         for j in range(2):
-            parts[j] = vfold(parts[2 * j], parts[2 * j + 1])
+            parts[j] = vfold_blocks(parts[2 * j], parts[2 * j + 1])
     if LANES == 16:
-        parts[0] = vfold(parts[0], parts[1])
+        parts[0] = vfold_blocks(parts[0], parts[1])
     for j in range(16 // LANES):
         vstore(sums + j * LANES, parts[j])
 

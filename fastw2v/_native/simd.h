@@ -22,6 +22,7 @@ typedef float32x4_t vec;
 #define vmax vmaxnmq_f32
 #define vfma(a, b, c) vfmaq_f32(c, a, b)
 #define vfold vpaddq_f32
+#define vfold_blocks vadd /* never used with one block */
 PRIMITIVE vec vrsqrt(vec a) { vec r = vrsqrteq_f32(a); return vmul(r, vrsqrtsq_f32(vmul(a, r), r)); }
 #define vand(a, b) FLOATS(vandq_u32(BITS(a), BITS(b)))
 #define vor(a, b) FLOATS(vorrq_u32(BITS(a), BITS(b)))
@@ -113,18 +114,17 @@ PRIMITIVE void vstore_bytes(int8_t *p, vec v) {
 #define vfma X86(fmadd_ps)
 #endif
 
-/* Sums of neighbouring lanes: those of a in the low half, those of b in the high half. */
-PRIMITIVE vec vfold(vec a, vec b) {
+/* Sums of neighbouring lanes. Each block of four gets two from a, and then two from b. */
+PRIMITIVE vec vfold(vec a, vec b) { return vadd(X86(shuffle_ps)(a, b, 0x88), X86(shuffle_ps)(a, b, 0xDD)); }
+
+/* Sums of neighbouring blocks of four lanes: those of a in the low half, those of b in the high half. */
+PRIMITIVE vec vfold_blocks(vec a, vec b) {
 #if LANES == 16
-    __m512i even = _mm512_set_epi32(30, 28, 26, 24, 22, 20, 18, 16, 14, 12, 10, 8, 6, 4, 2, 0);
-    __m512i odd = _mm512_set_epi32(31, 29, 27, 25, 23, 21, 19, 17, 15, 13, 11, 9, 7, 5, 3, 1);
-    return vadd(_mm512_permutex2var_ps(a, even, b), _mm512_permutex2var_ps(a, odd, b));
+    return vadd(_mm512_shuffle_f32x4(a, b, 0x88), _mm512_shuffle_f32x4(a, b, 0xDD));
+#elif LANES == 8
+    return vadd(_mm256_permute2f128_ps(a, b, 0x20), _mm256_permute2f128_ps(a, b, 0x31));
 #else
-    vec sums = vadd(X86(shuffle_ps)(a, b, 0x88), X86(shuffle_ps)(a, b, 0xDD));
-#if LANES == 8
-    sums = _mm256_castpd_ps(_mm256_permute4x64_pd(_mm256_castps_pd(sums), 0xD8));
-#endif
-    return sums;
+    return vadd(a, b); /* never used with one block */
 #endif
 }
 #endif

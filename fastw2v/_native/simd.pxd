@@ -19,6 +19,7 @@ cdef extern from "simd.h" nogil:
     vec vand(vec, vec)
     vec vor(vec, vec)
     vec vfold(vec, vec)
+    vec vfold_blocks(vec, vec)
     vec vto_exponent(vec)  # moves the low bits into the exponent field
     vec vfrom_exponent(vec)  # the exponent field, bias included, as a number
     unsigned vat_least(vec a, vec b)  # a bit for each lane where a >= b

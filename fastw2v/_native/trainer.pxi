@@ -1,5 +1,14 @@
 # Python's way into training. The caller checks shapes and ranges.
 
+cdef Weights weights_of(float[:, ::1] rows, copied):
+    cdef Weights matrix
+    memset(&matrix, 0, sizeof(Weights))
+    if rows is not None:
+        matrix.bases[0], matrix.stride = &rows[0, 0], rows.shape[1]
+        matrix.first, matrix.count = copied.start, len(copied)
+    return matrix
+
+
 cdef inline uint64_t noise_seed(uint64_t seed, Py_ssize_t start) noexcept nogil:
     return random_at(~seed, 2 * start + 1)
 
@@ -16,14 +25,18 @@ cdef class Trainer:
         self, *, float[:, ::1] inputs, float[:, ::1] outputs, float[:, ::1] nodes, const float[::1] locks,
         const uint32_t[:, ::1] noise, const int64_t[::1] links, Py_ssize_t size, Py_ssize_t left, Py_ssize_t right,
         bint shrink, bint skipgram, bint mean, bint softmax, int negative, uint32_t ring, uint32_t reuse,
-        const int64_t[::1] bag_starts=None, const int32_t[::1] bags=None, own_nodes=range(0), float own_share=1,
+        const int64_t[::1] bag_starts=None, const int32_t[::1] bags=None,
+        copied=(range(0), range(0), range(0)), float share=1, Py_ssize_t exchange_every=1 << 30,
     ):
         cdef Objectives* objectives = &self.job.objectives
         self.arrays = inputs, outputs, nodes, locks, noise, links, bag_starts, bags
         if bags is not None:
             self.job.bag_starts, self.job.bags = &bag_starts[0], &bags[0]
         self.softmax = softmax
-        self.job.inputs = &inputs[0, 0]
+        self.job.inputs = weights_of(inputs, copied[0] if bags is None else range(0))  # with bags, rows are not words
+        objectives.outputs = weights_of(outputs, copied[1])
+        objectives.nodes = weights_of(nodes, copied[2])
+        self.job.share, self.job.exchange_every = share, exchange_every
         if locks is not None:
             self.job.locks = &locks[0]
         self.job.left, self.job.right = left, right
@@ -32,12 +45,9 @@ cdef class Trainer:
         objectives.vectors = (size + LANES - 1) // LANES
         objectives.negative = negative
         clear(&objectives.tally)
-        if outputs is not None:
-            objectives.outputs, objectives.words = &outputs[0, 0], outputs.shape[0]
+        objectives.words = (outputs if nodes is None else nodes).shape[0]
         if nodes is not None:
-            objectives.nodes, objectives.words, objectives.links = &nodes[0, 0], nodes.shape[0], &links[0]
-            objectives.own_first, objectives.own_count = own_nodes.start, len(own_nodes)
-            objectives.own_share = own_share
+            objectives.links = &links[0]
         if negative:
             objectives.noise.table, objectives.noise.words = &noise[0, 0], noise.shape[0]
             objectives.noise.length, objectives.noise.reuse = min(ring | 1, MAX_RING), reuse
@@ -57,7 +67,8 @@ cdef class Trainer:
         cdef Job job = self.job
         cdef Text text = Text(&ids[0], ids.shape[0], &lookup[0, 0] + 2, seed)
         cdef Py_ssize_t before, after, first, last, length
-        cdef Py_ssize_t scratch = (MAX_INPUTS + 2 * job.objectives.own_count) * job.objectives.stride
+        cdef Py_ssize_t copies = job.inputs.count + job.objectives.outputs.count + job.objectives.nodes.count
+        cdef Py_ssize_t scratch = (MAX_INPUTS + 2 * copies) * job.objectives.stride
         cdef Py_ssize_t logits = (job.objectives.words // MAX_OUTPUTS + 1) * MAX_INPUTS * SLOTS * self.softmax
         cdef int32_t* kept
         cdef void* memory
@@ -70,7 +81,8 @@ cdef class Trainer:
             memory = malloc(64 + 4 * (scratch + logits + length + min(length, job.left + job.right)))
             if memory:
                 job.scratch = <float*>((<size_t>memory + 63) // 64 * 64)
-                job.objectives.own_nodes = job.scratch + MAX_INPUTS * job.objectives.stride
+                room = place_copies(&job.inputs, job.scratch + MAX_INPUTS * job.objectives.stride)
+                place_copies(&job.objectives.nodes, place_copies(&job.objectives.outputs, room))
                 job.objectives.logits = job.scratch + scratch if logits else NULL
                 kept = <int32_t*>(job.scratch + scratch + logits)
                 job.context = kept + length
@@ -91,7 +103,7 @@ cdef class Trainer:
         cdef Py_ssize_t i
         start_noise(&job.noise, noise_seed(seed, 0))
         for i in range(words.shape[0]):
-            words[i] = next_noise(&job.noise, job.outputs, job.stride, job.vectors)
+            words[i] = next_noise(&job.noise, &job.outputs, job.vectors)
 
     def step(self, input_rows, output_rows, int labels, float alpha):
         """Take one gradient step on the given rows, and return its loss."""
@@ -102,8 +114,8 @@ cdef class Trainer:
         if n > MAX_INPUTS or m > MAX_OUTPUTS:
             raise ValueError("too many rows for one step")
         for i in range(n):
-            x[i] = self.job.inputs + <Py_ssize_t>input_rows[i] * job.stride
+            x[i] = row_of(&self.job.inputs, input_rows[i])
         for i in range(m):
-            o[i] = job.outputs + <Py_ssize_t>output_rows[i] * job.stride
+            o[i] = row_of(&job.outputs, output_rows[i])
         step(x, x, n, o, m, labels, job.vectors, alpha, &job.tally)
         return drain(&job.tally, &job.squares)

@@ -1,17 +1,19 @@
 # From a sentence to the input rows of steps: skip-gram and CBOW, with or without subwords.
 
 cdef enum:
-    SETTLE_EVERY = 1024  # windows
+    DRAIN_EVERY = 1024  # windows
     STRIP = 8  # vectors of a row that are held in registers at once
 
 cdef struct Job:
-    float* inputs
+    Weights inputs
     const float* locks  # a factor on each input row's changes, or NULL
     const int64_t* bag_starts  # with subwords: where each word's input rows are listed in `bags`; else NULL
     const int32_t* bags
     Py_ssize_t left, right
     bint shrink, skipgram, mean
     int tile  # the most pairs in one step
+    float share  # of its copies' changes that a thread hands in
+    Py_ssize_t exchange_every  # windows
     int32_t* context
     float* scratch  # MAX_INPUTS rows
     int64_t examples
@@ -28,7 +30,7 @@ cdef inline void skipgram(Job* job, Py_ssize_t size, int32_t target) noexcept no
     while size:
         n = <int>min(size, job.tile)
         for i in range(n):
-            x[i] = job.inputs + context[i] * objectives.stride
+            x[i] = row_of(&job.inputs, context[i])
         if job.locks or objectives.logits:
             for i in range(n):
                 dx[i] = job.scratch + i * objectives.stride
@@ -52,7 +54,7 @@ cdef inline void gather(Job* job, const int32_t* rows, Py_ssize_t size, float fa
         for j in range(STRIP):
             sums[j] = splat(0)
         for i in range(size):
-            row = job.inputs + rows[i] * job.objectives.stride + v * LANES
+            row = row_of(&job.inputs, rows[i]) + v * LANES
             for j in range(STRIP):
                 if j < left:
                     sums[j] = vadd(sums[j], vload(row + j * LANES))
@@ -67,16 +69,16 @@ cdef inline void scatter(Job* job, const int32_t* rows, Py_ssize_t size, float f
     cdef vec parts[STRIP]
     cdef vec scale
     cdef float* row
-    cdef float* inputs = job.inputs
+    cdef Weights inputs = job.inputs
     cdef const float* locks = job.locks
-    cdef Py_ssize_t stride = job.objectives.stride, vectors = job.objectives.vectors, v = 0, i, j
+    cdef Py_ssize_t vectors = job.objectives.vectors, v = 0, i, j
     while v < vectors:
         for j in range(STRIP):
             parts[j] = splat(0)
             if j < vectors - v:
                 parts[j] = vload(change + (v + j) * LANES)
         for i in range(size):
-            row = inputs + rows[i] * stride + v * LANES
+            row = row_of(&inputs, rows[i]) + v * LANES
             scale = splat(factor * locks[rows[i]] if locks else factor)
             for j in range(STRIP):
                 if j < vectors - v:
@@ -133,16 +135,17 @@ cdef void subword_skipgram(Job* job, Py_ssize_t size, int32_t centre, int32_t co
     memcpy(before, hidden, vectors * LANES * sizeof(float))
     for i in range(size):
         while fetched * size < ahead * (i + 1):
-            fetch_row(job.inputs + bag(job, coming)[fetched] * stride, vectors)
+            fetch_row(row_of(&job.inputs, bag(job, coming)[fetched]), vectors)
             fetched += 1
         predict(&job.objectives, &hidden, &hidden, 1, job.context[i])
     add_row(hidden, before, -1, vectors)
     scatter(job, bag(job, centre), rows, 1, hidden)
 
 
-cdef void settle(Objectives* objectives) noexcept nogil:
-    objectives.loss += drain(&objectives.tally, &objectives.squares)
-    exchange_nodes(objectives, True)
+cdef void exchange_copies(Job* job, float share) noexcept nogil:
+    exchange(&job.inputs, share)
+    exchange(&job.objectives.outputs, share)
+    exchange(&job.objectives.nodes, share)
 
 
 cdef int64_t slide(
@@ -151,18 +154,22 @@ cdef int64_t slide(
 ) noexcept nogil:
     """Train on the window around each of kept[first:last]. Returns how many words that was."""
     cdef Objectives* objectives = &job.objectives
-    cdef Py_ssize_t centre, start = 0, stop = -1, radius = max(job.left, job.right), low, high, i
-    cdef Py_ssize_t widest = radius
+    cdef Py_ssize_t centre, start = 0, stop = -1, widest = max(job.left, job.right), low, high, i
+    cdef Py_ssize_t left = widest, right = widest
+    cdef Py_ssize_t period = (last - first) // ((last - first) // job.exchange_every + 1) + 1, due = first + period
     cdef double decay = (alpha - final_alpha) / max(last - first, 1)
-    cdef int64_t words = 0, unsettled = 0
+    cdef int64_t words = 0
     cdef int32_t entering, target
-    exchange_nodes(objectives, False)
+    exchange_copies(job, 0)
     for centre in range(first, last):
         if halt[0]:
             break
+        if centre == due:
+            exchange_copies(job, job.share)
+            due += period
         entering = kept[centre + job.right + 2] if centre + job.right + 2 < length else END
         if entering != END and not job.bags:
-            fetch_row(job.inputs + entering * objectives.stride, objectives.vectors)
+            fetch_row(row_of(&job.inputs, entering), objectives.vectors)
         target = entering if job.bags and job.skipgram else kept[centre + 2] if centre + 2 < length else END
         if target != END:
             fetch_target(objectives, target)
@@ -174,12 +181,16 @@ cdef int64_t slide(
             while stop < length and kept[stop] != END:
                 stop += 1
         if job.shrink:
-            radius = 1 + below(random_at(seed, centre), <uint32_t>widest)
-        low = max(start, centre - min(radius, job.left))
-        high = min(stop - 1, centre + min(radius, job.right))
+            left = 1 + below(random_at(seed, centre), <uint32_t>widest)
+            # Either radius is uniform, so each pair keeps its chance. Yet no step is twice the usual size.
+            right = widest + 1 - left if job.skipgram else left
+        low = max(start, centre - min(left, job.left))
+        high = min(stop - 1, centre + min(right, job.right))
         for i in range(low, high):
             job.context[i - low] = kept[i + (i >= centre)]
         words += 1
+        if words % DRAIN_EVERY == 0:
+            objectives.loss += drain(&objectives.tally, &objectives.squares)
         if high == low:
             continue
         objectives.alpha = <float>(alpha - decay * (centre - first))
@@ -189,9 +200,6 @@ cdef int64_t slide(
             skipgram(job, high - low, kept[centre])
         else:
             cbow(job, high - low, kept[centre])
-        unsettled += 1
-        if unsettled == SETTLE_EVERY:
-            settle(objectives)
-            unsettled = 0
-    settle(objectives)
+    exchange_copies(job, job.share)
+    objectives.loss += drain(&objectives.tally, &objectives.squares)
     return words

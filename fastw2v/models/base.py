@@ -14,7 +14,8 @@ from ..hints import Array, Key
 from ..preprocessing import Tokenizing
 from ..progress import Progress
 from ..rows import Rows
-from ..training.epochs import Position, Trainable
+from ..training.chunks import Position
+from ..training.trainable import Trainable
 from ..training.weights import Outputs, counts_of, matrix_bytes, randomize, require_room, start_vectors
 from ..vectors.keyed import KeyedVectors
 from ..vocabulary import TrimRule, by_frequency, least_count, retained_ids
@@ -82,13 +83,24 @@ class BaseModel(Trainable, Tokenizing):
         corpus = None if self.reread else self._encode(source)
         lexicon, length = (corpus.lexicon, corpus.length) if corpus else self._count(source)
         self._unread = (source, stamp, corpus) if corpus and stamp else None
-        counts = lexicon.frequencies()
-        self._adopt(lexicon, counts, update, keep_raw_vocab, trim_rule)
         recipe = corpus.preprocessing if corpus else preprocessing_of(source)
+        self._adopt_corpus(lexicon, lexicon.frequencies(), length, recipe, update, keep_raw_vocab, trim_rule)
+        return corpus
+
+    def _adopt_corpus(
+        self,
+        lexicon: Lexicon,
+        counts: Array,
+        length: int,
+        recipe: dict[str, Any],
+        update: bool = False,
+        keep_raw: bool = False,
+        trim_rule: TrimRule | None = None,
+    ) -> None:
+        self._adopt(lexicon, counts, update, keep_raw, trim_rule)
         self.wv.preprocessing = self.wv.preprocessing | recipe if update else recipe
         self.corpus_total_words = int(counts.sum())
         self.corpus_count = length - self.corpus_total_words
-        return corpus
 
     def build_vocab(
         self,

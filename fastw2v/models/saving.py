@@ -11,7 +11,7 @@ from ..hints import Source
 from ..huffman import check_tree
 from ..machine import usable_cpus
 from ..rows import Rows
-from ..training.epochs import Position
+from ..training.chunks import Position
 from ..training.settings import Settings
 from ..vectors.keyed import KeyedVectors, own_attributes, restore_attributes
 from .base import BaseModel

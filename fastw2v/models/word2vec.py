@@ -1,17 +1,19 @@
 """Word2Vec: skip-gram and CBOW."""
 
+import os
 import warnings
 from collections.abc import Callable, Iterable
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
 from .. import huffman
 from ..corpus.encoded import END, EncodedCorpus
 from ..corpus.sources import encode, is_one_shot, segments
-from ..files import check_writable
+from ..files import check_writable, is_url, name_of
 from ..hints import Array, Key, Path
-from ..training.epochs import Position, Run, rows_of
+from ..training.chunks import Position, rows_of
+from ..training.epochs import Reader, Run
 from ..training.settings import Settings
 from ..vocabulary import TrimRule
 from .base import one_corpus
@@ -84,8 +86,8 @@ class Word2Vec(SavedModel):
         self._require_vocabulary()
         if initial_vectors is not None:
             self.warm_start(initial_vectors)
-        self._begin(corpus, self.corpus_total_words + self.corpus_count)
-        self._run(source, corpus, (), checkpoint, checkpoint_every)
+        self._begin(corpus.fingerprint if corpus else None, self.corpus_total_words + self.corpus_count)
+        self._run(Run, self._reader(source, corpus), (), checkpoint, checkpoint_every)
         self._trim_rule, self._callbacks = None, ()  # as in gensim, they served this call
 
     def train(
@@ -123,8 +125,8 @@ class Word2Vec(SavedModel):
             length = corpus.length if corpus else self._count(source)[1]
         if not length and is_one_shot(source):
             raise ValueError("the corpus is empty: a generator or an open file can be read only once")
-        self._begin(corpus, length)
-        return self._run(source, corpus, callbacks, checkpoint, checkpoint_every)
+        self._begin(corpus.fingerprint if corpus else None, length)
+        return self._run(Run, self._reader(source, corpus), callbacks, checkpoint, checkpoint_every)
 
     def resume(
         self,
@@ -141,7 +143,22 @@ class Word2Vec(SavedModel):
         encoded = None if self.reread else self._encode(corpus)
         if self._position.fingerprint != (encoded.fingerprint if encoded else None):
             raise ValueError("this is not the corpus that the run was training on")
-        return self._run(corpus, encoded, callbacks, checkpoint, checkpoint_every)
+        return self._run(Run, self._reader(corpus, encoded), callbacks, checkpoint, checkpoint_every)
+
+    @classmethod
+    def _load_checkpoint(cls, path: Path, settings: dict[str, Any]) -> Self | None:
+        """The model of a run with these settings, or None if it has not saved one."""
+        if not is_url(path) and not os.path.exists(os.path.expanduser(path)):
+            return None
+        model, wanted = cls.load(path), cls(**settings)
+        for name in settings.keys() - {"workers", "progress", "callbacks", "trim_rule", "hashfxn"}:
+            if getattr(model, name) != getattr(wanted, name) and (name, settings[name]) != ("seed", None):
+                found = f"{name}={getattr(model, name)}, not {settings[name]}"
+                raise ValueError(f"{name_of(path)} was trained with {found}")
+        if model._position is None:
+            raise ValueError(f"{name_of(path)} is not the checkpoint of a run")
+        model.workers, model.progress, model._callbacks = wanted.workers, wanted.progress, wanted._callbacks
+        return model
 
     def _require_ready(self, checkpoint: Path | None) -> None:
         if self._busy:
@@ -159,25 +176,22 @@ class Word2Vec(SavedModel):
             vars(self).update(before)
             raise
 
-    def _begin(self, corpus: EncodedCorpus | None, length: int) -> None:
-        self._position = Position(self.epochs, length, corpus.fingerprint if corpus else None, self.train_count)
+    def _begin(self, fingerprint: str | None, length: int) -> None:
+        self._position = Position(self.epochs, length, fingerprint, self.train_count)
         self.train_count += 1
         self.running_training_loss = 0.0
 
+    def _reader(self, source: Any, corpus: EncodedCorpus | None) -> Reader:
+        return lambda: [corpus] if corpus else segments(source, self.workers, self.encoding)
+
     def _run(
-        self, source: Any, corpus: EncodedCorpus | None, callbacks: Iterable[Any], path: Path | None, every: float
+        self, kind: type[Run], read: Reader, callbacks: Iterable[Any], path: Path | None, every: float
     ) -> tuple[int, int]:
         position = self._position
         assert position
         self._outputs.follow(self.wv, self)
-        run = Run(
-            self,
-            position,
-            lambda: [corpus] if corpus else segments(source, self.workers, self.encoding),
-            list(callbacks or self._callbacks),
-            None if path is None else lambda: self.save(path),
-            every,
-        )
+        save = None if path is None else lambda: self.save(path)
+        run = kind(self, position, read, list(callbacks or self._callbacks), save, every)
         self._busy = True
         try:
             run.train()

@@ -1,15 +1,22 @@
-"""How the work is cut up: pairs in a step, ids in a chunk, and how long a noise word serves."""
+"""How the work is cut up: pairs in a step, ids in a chunk, how long a noise word serves, and which rows are copied."""
 
+import math
+from typing import Any
+
+import numpy as np
+
+from ..corpus.encoded import EncodedCorpus
 from ..hints import Array
 from .settings import Settings
 
-CHUNK_COST = 1 << 30  # multiplications in the scores of one chunk: some tens of milliseconds
-LARGEST_CHUNK = 1 << 18
+CHUNK_COST = 1 << 31  # multiplications in the scores of one chunk: some tens of milliseconds
+LARGEST_CHUNK = 1 << 19
 SMALLEST_CHUNK = 1 << 12
 NOISE_REUSE = 8
 REUSE_FROM = 2_000_000  # ids in all epochs; a smaller job takes no time, and needs the variety more
-NODE_VISITS = 20_000
-OWN_FLOATS = 1 << 16
+COPY_VISITS = 60_000
+MOST_COPIES = 2048
+WINDOWS_PER_COPY = 16
 
 
 def pairs_per_step(settings: Settings, alpha: float, repeat_chance: float) -> int:
@@ -22,33 +29,43 @@ def pairs_per_step(settings: Settings, alpha: float, repeat_chance: float) -> in
     return next((n for n in range(16, 1, -1) if alpha * n * (1 + 4 * n * repeat_chance) <= 0.6), 1)
 
 
-def noise_plan(settings: Settings, total_ids: int) -> tuple[int, int]:
+def noise_plan(settings: Settings, total_ids: int) -> dict[str, Any]:
     """How many noise words wait in line, and how often each is used before it is replaced.
 
     A word that is used again is still in this core's cache. It comes back only when the window has moved on.
     """
     if settings.per_pair or total_ids < REUSE_FROM:
-        return 12, 1
-    return settings.negative * (sum(settings._reach()) + 2), NOISE_REUSE
+        return {"ring": 12, "reuse": 1}
+    return {"ring": min(settings.negative * (sum(settings._reach()) + 2), 2**16), "reuse": NOISE_REUSE}
 
 
-def own_nodes(settings: Settings, links: Array | None, total_ids: int) -> range:
-    """The nodes of which each worker trains a copy: the root, and those made just before it, which are the busiest.
+def copy_plan(settings: Settings, shares: Array, links: Array | None, total_ids: int) -> dict[str, Any]:
+    """The rows of which each worker trains a copy: the first words and the last nodes, which are the busiest.
 
-    The copies' changes are averaged, since their sum overshoots with many workers. That slows these nodes'
-    learning, so each must be one that every worker visits often. The k-th busiest sees about 1 / k of all examples.
+    All workers correct the same error, each unaware of the others, so only a share of each change can be handed in.
+    That slows these rows' learning, the more so with many workers. Each must be visited often enough to afford it.
     """
-    if links is None or len(links) < 3 or settings.workers == 1:
-        return range(0)
-    root = int(links.argmin()) - (len(links) + 1) // 2
-    count = min(total_ids // (settings.workers * NODE_VISITS), OWN_FLOATS // max(settings.vector_size, 100), root + 1)
-    return range(root + 1 - count, root + 1) if count > 0 else range(0)
+    if settings.workers == 1:
+        return {}
+    share = 0.9 * 2 * math.sin(math.pi / (4 * settings.workers - 2))  # within the limit for feedback that late
+    affordable = total_ids * share / (1 - share) / COPY_VISITS
+    words = range(int(np.append(shares[:MOST_COPIES] * affordable >= 1, False).argmin()))
+    nodes = range(0)
+    if settings.hs and links is not None and len(links) >= 3:
+        end = int(links.argmin()) - len(shares) + 1  # the k-th node before the root sees about 1 / k of all words
+        nodes = range(end - min(int(affordable), MOST_COPIES, end), end)
+    copied = words, words, nodes
+    return {"copied": copied, "share": share, "exchange_every": 1024 + WINDOWS_PER_COPY * sum(map(len, copied))}
 
 
-def chunk_size(settings: Settings, words: int, length: int, sentences: int) -> int:
+def usual_context(settings: Settings, corpus: EncodedCorpus) -> int:
+    return min(sum(settings._reach()), 2 * corpus.length // max(corpus.sentences, 1)) // 2 + 1
+
+
+def chunk_size(settings: Settings, words: int, corpus: EncodedCorpus, todo: int) -> int:
     """Short enough for Ctrl-C and for an even load, and long enough that 128 threads seldom meet at the GIL."""
-    context = min(sum(settings._reach()), 2 * length // max(sentences, 1)) // 2 + 1
+    context = usual_context(settings, corpus)
     outputs = words if settings.softmax else settings.negative + 1 + settings.hs * words.bit_length()
     cost = (settings.vector_size + 64) * (context * outputs if settings.sg else context + outputs)
-    share = max(SMALLEST_CHUNK, length // (8 * settings.workers))
+    share = max(SMALLEST_CHUNK, todo // (8 * settings.workers))
     return max(1, min(CHUNK_COST // cost, LARGEST_CHUNK, share))
