@@ -33,6 +33,18 @@ def path_sums(links: Array, values: Array) -> Array:
     raise ValueError("the Huffman tree has a cycle")
 
 
+def node_sums(links: Array, values: Array) -> Array:
+    """For each node, the sum of the values of the words below it."""
+    words = len(values)
+    sums, rising = np.zeros(words), links[:words]
+    while (below_root := rising >= 0).any():
+        level = np.bincount(rising[below_root] // 2, values[below_root], words)
+        sums += level
+        nodes = np.flatnonzero(level)
+        rising, values = links[words + nodes], level[nodes]
+    return sums
+
+
 def check_tree(links: Array, words: int) -> None:
     """The kernel follows links blindly."""
     if links.shape != (2 * words - 1,) or links.min() < -1 or links.max() >= 2 * (words - 1):

@@ -9,15 +9,23 @@ from helpers import topic_sentences
 
 from fastw2v import KeyedVectors, Word2Vec
 from fastw2v._native import supported
+from fastw2v.distributed.cluster import connected
 
 
 @pytest.fixture(params=supported())
 def kernel(request, monkeypatch):
     """Each build that this processor can run, also as the one that the library uses."""
     build = importlib.import_module(f"fastw2v._native.kernel_{request.param}")
-    for user in ("fastw2v.training.epochs", "fastw2v.vectors.search", "fastw2v.sums", "fastw2v.models.glove"):
+    for user in ("fastw2v.training.trainable", "fastw2v.vectors.search", "fastw2v.sums", "fastw2v.models.glove"):
         monkeypatch.setattr(f"{user}.kernel", build)
     return build
+
+
+@pytest.fixture(scope="module")
+def ray():
+    pytest.importorskip("ray")
+    with connected("local") as started:
+        yield started
 
 
 @pytest.fixture(scope="session")

@@ -34,7 +34,9 @@ def folder(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)
-def test_examples_and_links(path, folder):
+def test_examples_and_links(path, folder, request):
+    if path.name == "cluster.md":
+        request.getfixturevalue("ray")
     text, scope = path.read_text(encoding="utf-8"), {}
     for language, code in re.findall(r"```(\w+)\n(.*?)```", text, re.S):
         if language == "python":

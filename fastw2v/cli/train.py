@@ -64,24 +64,27 @@ def _settings(args: Arguments) -> dict[str, Any]:
     return settings
 
 
+def _trained_on_cluster(args: Arguments, settings: dict[str, Any]) -> Word2Vec:
+    from .. import distributed
+
+    if args.phrases or MODELS[args.model] is not Word2Vec:
+        raise ValueError("a cluster trains only --model word2vec, without --phrases")
+    return distributed.train(open_corpus(args), args.num_workers, address=args.cluster, resume=args.resume, **settings)
+
+
 def _trained(args: Arguments, checkpoint: str | None) -> Any:
     kind, settings = MODELS[args.model], _settings(args)
+    settings["progress"] = show_progress(args)
+    saving: dict[str, Any] = {"checkpoint": checkpoint, "checkpoint_every": args.checkpoint_every}
+    if args.cluster or args.num_workers is not None:
+        return _trained_on_cluster(args, settings | saving)
     corpus = with_phrases(args, open_corpus(args), args.phrases)
     if not issubclass(kind, Word2Vec):
-        return kind(corpus, progress=show_progress(args), **settings)
-    saving: dict[str, Any] = {"checkpoint": checkpoint, "checkpoint_every": args.checkpoint_every}
-    progress = show_progress(args)
-    if args.resume and checkpoint and (is_url(checkpoint) or os.path.exists(checkpoint)):
-        model = kind.load(checkpoint)
-        model.workers, model.progress = settings.pop("workers", model.workers), progress
-        for name, value in settings.items():
-            if getattr(model, name) != value:
-                raise ValueError(f"{name_of(checkpoint)} was trained with {name}={getattr(model, name)}, not {value}")
+        return kind(corpus, **settings)
+    if args.resume and checkpoint and (model := kind._load_checkpoint(checkpoint, settings)):
         model.resume(corpus, **saving)
         return model
-    if args.resume:
-        print("fastw2v: there is no checkpoint to resume, so training starts at the beginning", file=sys.stderr)
-    return kind(corpus, progress=progress, **settings, **saving)
+    return kind(corpus, **settings, **saving)
 
 
 def train(args: Arguments) -> None:
@@ -89,6 +92,8 @@ def train(args: Arguments) -> None:
     refuse_overwrite(args.output, args.inputs)
     beside = not is_url(args.output) and (os.path.isfile(args.output) or not os.path.exists(args.output))
     checkpoint = args.checkpoint or (f"{args.output}.checkpoint" if beside else None)
+    if args.resume and not (checkpoint and (is_url(checkpoint) or os.path.exists(checkpoint))):
+        print("fastw2v: there is no checkpoint to resume, so training starts at the beginning", file=sys.stderr)
     began = time.perf_counter()
     model = _trained(args, checkpoint)
     write_any(model, args.output, args.format)
@@ -124,6 +129,8 @@ def add_commands(commands: Any) -> None:
     parser.add_argument("--checkpoint", help="where to keep it (default: OUTPUT.checkpoint, removed at the end)")
     parser.add_argument("--checkpoint-every", type=float, default=CHECKPOINT_SECONDS, metavar="SECONDS")
     parser.add_argument("--resume", action="store_true", help="go on from the checkpoint, if there is one")
+    parser.add_argument("--cluster", metavar="ADDRESS", help="train on Ray: its head's HOST:PORT, auto, or local")
+    parser.add_argument("--num-workers", type=int, metavar="N", help="Ray workers (default: one for each node)")
     parser.add_argument(
         "--phrases", type=int, nargs="?", const=1, default=0, metavar="PASSES", help="join phrases first"
     )
