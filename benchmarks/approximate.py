@@ -4,7 +4,7 @@ import argparse
 import time
 
 import numpy as np
-from runs import describe_machine
+from hardware import describe_machine
 
 from fastw2v import ApproximateIndex, KeyedVectors
 

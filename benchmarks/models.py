@@ -7,7 +7,8 @@ import time
 from pathlib import Path
 from statistics import mean, median
 
-from runs import describe_machine, in_fresh_process, peak_mb
+from hardware import describe_machine
+from runs import in_fresh_process, peak_mb
 
 import fastw2v
 

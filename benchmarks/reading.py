@@ -6,7 +6,8 @@ import time
 from pathlib import Path
 from statistics import median
 
-from runs import describe_machine, in_fresh_process, peak_mb
+from hardware import describe_machine
+from runs import in_fresh_process, peak_mb
 
 from fastw2v import Word2Vec
 from fastw2v.corpus.sources import encode

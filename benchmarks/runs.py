@@ -4,15 +4,30 @@ import hashlib
 import json
 import multiprocessing
 import os
-import platform
-import re
+import resource
+import subprocess
+import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
-from importlib.metadata import version
 from pathlib import Path
+from statistics import mean
 
 import numpy as np
+from hardware import round_trip_ns
+
+# word2vec.c's flag for each setting, and the value that gensim takes if it is not given.
+FLAGS = {
+    "vector_size": ("-size", 100),
+    "window": ("-window", 5),
+    "negative": ("-negative", 5),
+    "hs": ("-hs", 0),
+    "sample": ("-sample", 1e-3),
+    "alpha": ("-alpha", 0.025),
+    "min_count": ("-min-count", 5),
+    "epochs": ("-iter", 5),
+    "workers": ("-threads", 3),
+}
 
 
 @dataclass
@@ -21,6 +36,8 @@ class Run:
     peak_mb: float
     keys: list
     vectors: np.ndarray
+    examples: float = np.nan
+    round_trip: float = np.nan
 
 
 def peak_mb():
@@ -29,23 +46,17 @@ def peak_mb():
     return int(status.split("VmHWM:")[1].split()[0]) / 1024
 
 
-def describe_machine():
-    from fastw2v._native import BUILD
-
-    cpu = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
-    versions = ", ".join(f"{name} {version(name)}" for name in ("gensim", "numpy"))
-    return f"{cpu[1] if cpu else platform.machine()}, {os.cpu_count()} cores, {BUILD} build, {versions}"
-
-
 def in_fresh_process(function, *args):
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
         return pool.submit(function, *args).result()
 
 
-def _train(library, mode, corpus, settings):
-    if library == "gensim":
+def _library(name, mode, corpus, settings):
+    if name == "gensim":
         from gensim.models.word2vec import LineSentence, Word2Vec
     else:
+        if build := settings.pop("build", None):
+            os.environ["FASTW2V_KERNEL"] = build
         from fastw2v import LineSentence, Word2Vec
     if mode == "lists":
         source = {"sentences": list(LineSentence(corpus))}
@@ -56,11 +67,31 @@ def _train(library, mode, corpus, settings):
     start = time.perf_counter()
     model = Word2Vec(**source, **settings)
     seconds = time.perf_counter() - start
-    return Run(seconds, peak_mb(), model.wv.index_to_key, model.wv.vectors)
+    examples = model.running_training_loss / mean(getattr(model, "loss_history", [np.nan]))
+    return Run(seconds, peak_mb(), model.wv.index_to_key, model.wv.vectors, examples)
 
 
-def train(library, corpus, settings, mode="file"):
-    return in_fresh_process(_train, library, mode, str(corpus), settings)
+def _program(path, mode, corpus, settings):
+    from fastw2v import KeyedVectors
+
+    with tempfile.TemporaryDirectory() as folder:
+        output = Path(folder) / "vectors.bin"
+        command = [path, "-train", corpus, "-output", output, "-binary", "1", "-cbow", str(1 - settings.get("sg", 0))]
+        command += [str(part) for name, (flag, usual) in FLAGS.items() for part in (flag, settings.get(name, usual))]
+        start = time.perf_counter()
+        subprocess.run(command, check=True, capture_output=True, cwd=folder)
+        seconds = time.perf_counter() - start
+        wv = KeyedVectors.load_word2vec_format(output, binary=True)
+    return Run(seconds, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024, wv.index_to_key, wv.vectors)
+
+
+def train(trainer, corpus, settings, mode="file"):
+    """The trainer is "fastw2v", "gensim", or the path of a program that takes word2vec.c's flags."""
+    run_it = _library if trainer in ("fastw2v", "gensim") else _program
+    before = round_trip_ns()
+    run = in_fresh_process(run_it, trainer, mode, os.path.abspath(corpus), settings)
+    run.round_trip = (before + round_trip_ns()) / 2
+    return run
 
 
 def reference(corpus, settings, cache):

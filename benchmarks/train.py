@@ -7,7 +7,8 @@ whose learning rate falls as documented. gensim's own code scores both libraries
 import argparse
 from statistics import mean, median
 
-from runs import describe_machine, reference, train
+from hardware import describe_machine
+from runs import reference, train
 
 ROWS = {
     "sg": ("Skip-gram, 100 dimensions", {"sg": 1, "vector_size": 100}, {}),

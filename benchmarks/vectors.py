@@ -10,7 +10,7 @@ import faiss
 import numpy as np
 from gensim.models import KeyedVectors as Theirs
 from gensim.test.utils import datapath
-from runs import describe_machine
+from hardware import describe_machine
 
 from fastw2v import KeyedVectors
 

@@ -10,7 +10,8 @@ from collections import Counter
 from pathlib import Path
 from statistics import median
 
-from runs import describe_machine, in_fresh_process, peak_mb
+from hardware import describe_machine
+from runs import in_fresh_process, peak_mb
 
 LEFTOVERS = re.compile(
     r"\d*(x\d+)?(px|пкс|পিক্সেল)|jpe?g|png|svg|gif|thumb(nail)?|upright|frameless|ref|https?|www|html?|url|nbsp|ndash|mdash"
