@@ -6,10 +6,9 @@ from pathlib import Path
 from matplotlib.figure import Figure
 
 DOCS = Path(__file__).parent.parent / "docs"
+OURS_THEN_GENSIM = r"^\| (.+?) \| fastw2v \| ([\d.]+) .*\n\| +\| gensim \| (\d+).*? \| ([\d.]+x) \|"
 
-rows = re.findall(
-    r"^\| (.+?) \| ([\d.]+) \(.*?\) \| (\d+) \| ([\d.]+x) \|", (DOCS / "benchmarks.md").read_text(), re.M
-)[:4]
+rows = re.findall(OURS_THEN_GENSIM, (DOCS / "benchmarks.md").read_text(), re.M)[:4]
 labels, ours, theirs, ratios = zip(*rows)
 ax = Figure((7, 2.9), dpi=130, layout="constrained").subplots()
 peer = ax.barh([i - 0.2 for i in range(4)], list(map(float, theirs)), 0.38, color="#b0b0b0", label="gensim")

@@ -10,6 +10,7 @@ import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
 from statistics import mean
 
@@ -52,12 +53,10 @@ def in_fresh_process(function, *args):
 
 
 def _library(name, mode, corpus, settings):
-    if name == "gensim":
-        from gensim.models.word2vec import LineSentence, Word2Vec
-    else:
-        if build := settings.pop("build", None):
-            os.environ["FASTW2V_KERNEL"] = build
-        from fastw2v import LineSentence, Word2Vec
+    if build := settings.pop("build", None):
+        os.environ["FASTW2V_KERNEL"] = build
+    kind = getattr(import_module(f"{name}.models"), settings.pop("model", "Word2Vec"))
+    LineSentence = import_module("gensim.models.word2vec" if name == "gensim" else name).LineSentence
     if mode == "lists":
         source = {"sentences": list(LineSentence(corpus))}
     elif mode == "iterable":
@@ -65,7 +64,7 @@ def _library(name, mode, corpus, settings):
     else:
         source = {"corpus_file": corpus}
     start = time.perf_counter()
-    model = Word2Vec(**source, **settings)
+    model = kind(**source, **settings)
     seconds = time.perf_counter() - start
     examples = model.running_training_loss / mean(getattr(model, "loss_history", [np.nan]))
     return Run(seconds, peak_mb(), model.wv.index_to_key, model.wv.vectors, examples)

@@ -20,6 +20,7 @@ ROWS = {
     "1 negative": ("part", {"negative": 1}),
     "25 negatives": ("part", {"negative": 25}),
     "hierarchical softmax": ("part", {"hs": 1, "negative": 0}),
+    "FastText": ("part", {"model": "FastText"}),
     "sentences of 3": ("triples", {}),
     "2M words": ("wide", {"min_count": 1}),
     "10,000 tokens": ("tiny", {"epochs": 5}),
@@ -68,7 +69,8 @@ def main():
         kind, changes = ROWS[row]
         with tempfile.TemporaryDirectory() as folder:
             write_corpus(kind, lines, corpus := Path(folder) / "corpus.txt")
-            settings = {"epochs": 1, "workers": args.workers} | changes
+            # The two lower the learning rate by different schedules, so it is held still to compare their quality.
+            settings = {"epochs": 1, "min_alpha": 0.025, "workers": args.workers} | changes
             both = [cells(corpus, settings | {"sg": sg}, args, kind not in ("wide", "tiny")) for sg in (1, 0)]
         print("|", " | ".join([row, *both[0], *both[1]]), "|", flush=True)
 

@@ -1,80 +1,91 @@
-"""Whole-call training time and quality beside gensim, on any corpus with one sentence a line.
+"""Whole-call training time and quality beside gensim and other programs, on any corpus with one sentence a line.
 
 Time is set against gensim's fastest mode, `corpus_file`. Quality is set against its iterable mode,
-whose learning rate falls as documented. gensim's own code scores both libraries.
+whose learning rate falls as documented.
 """
 
 import argparse
+import os
+from collections import defaultdict
 from statistics import mean, median
 
-from hardware import describe_machine
+from hardware import describe_machine, peak_gflops
 from runs import reference, train
+from scoring import add_options, quality
 
+SKIPGRAM = {"sg": 1, "vector_size": 100}
+CBOW = {"sg": 0, "vector_size": 100}
+
+# Each row's label, the settings of both libraries, and those of fastw2v alone.
 ROWS = {
-    "sg": ("Skip-gram, 100 dimensions", {"sg": 1, "vector_size": 100}, {}),
+    "sg": ("Skip-gram, 100 dimensions", SKIPGRAM, {}),
     "sg300": ("Skip-gram, 300 dimensions", {"sg": 1, "vector_size": 300}, {}),
-    "cbow": ("CBOW, 100 dimensions", {"sg": 0, "vector_size": 100}, {}),
-    "per-pair": ("Skip-gram, `per_pair=True`", {"sg": 1, "vector_size": 100}, {"per_pair": True}),
-    "hs": ("Skip-gram, hierarchical softmax", {"sg": 1, "vector_size": 100, "hs": 1, "negative": 0}, {}),
-    "cbow-hs": ("CBOW, hierarchical softmax", {"sg": 0, "vector_size": 100, "hs": 1, "negative": 0}, {}),
-    "lists": ("Defaults, on lists of strings", {"sg": 0, "vector_size": 100}, {}),
+    "cbow": ("CBOW, 100 dimensions", CBOW, {}),
+    "per-pair": ("Skip-gram, `per_pair=True`", SKIPGRAM, {"per_pair": True}),
+    "avx2": ("Skip-gram, AVX2 build", SKIPGRAM, {"build": "avx2"}),
+    "lists": ("CBOW, on lists of strings", CBOW, {}),
+    "cbow-hs": ("CBOW, hierarchical softmax", CBOW | {"hs": 1, "negative": 0}, {}),
 }
+COLUMNS = "Setting", "Trainer", "Seconds", "Ratio", "Round trip, ns", "Analogies", "Similarity", "Peak MB", "Of peak"
 
 
-def quality(run, args):
-    from gensim.models import KeyedVectors  # not at the top, where it would count in each run's peak memory
+def print_row(label, name, runs, ours, scored, args, share=""):
+    seconds = [run.seconds for run in runs]
+    spread = f" ({min(seconds):.1f} to {max(seconds):.1f})" if len(runs) > 1 else ""
+    ratio = "" if runs is ours else f"{median(seconds) / median(run.seconds for run in ours):.1f}x"
+    scores = [f"{mean(s):.1f}" for s in zip(*(quality(run.keys, run.vectors, args)[:2] for run in scored))]
+    trips, peak = ", ".join(f"{run.round_trip:.0f}" for run in runs), max(run.peak_mb for run in runs)
+    cells = label, name, f"{median(seconds):.1f}{spread}", ratio, trips, *scores, f"{peak:.0f}", share
+    print("|", " | ".join(cells), "|", flush=True)
 
-    wv = KeyedVectors(run.vectors.shape[1])
-    wv.add_vectors(run.keys, run.vectors)
-    analogies = [wv.evaluate_word_analogies(path, restrict_vocab=30_000)[0] for path in args.analogies]
-    return 100 * mean(analogies or [0]), 100 * mean(wv.evaluate_word_pairs(path)[1][0] for path in args.pairs)
+
+def share_of_peak(runs, settings, args):
+    """A score takes a multiply-add for each dimension, and so does each of its two updates."""
+    if settings.get("hs"):
+        return ""
+    operations = 6 * 6 * settings["vector_size"] * runs[0].examples
+    return f"{operations / median(run.seconds for run in runs) / (args.workers * peak_gflops() * 1e9):.0%}"
 
 
-def measure(row, args, gensim_seconds):
-    label, shared, own = ROWS[row]
-    mode = "lists" if row == "lists" else "file"
-    times = gensim_seconds.setdefault((mode, *shared.items()), [])
-    seconds, peaks, ours, theirs = [], [], [], []
+def measure(rows, mode, args):
+    """Rows with the same shared settings, so that one set of the peers' runs is beside them all."""
+    shared, runs, references = ROWS[rows[0]][1], defaultdict(list), []
+    programs = args.peers if "sg" in rows else []
     for seed in range(1, args.seeds + 1):
         settings = {**shared, "epochs": args.epochs, "workers": args.workers, "seed": seed}
-        run = train("fastw2v", args.corpus, settings | own, mode)
-        if len(times) < min(seed, args.gensim_runs):
-            times.append(train("gensim", args.corpus, settings, mode).seconds)
-        seconds.append(run.seconds)
-        peaks.append(run.peak_mb)
-        ours.append(quality(run, args))
-        theirs.append(quality(reference(args.corpus, settings, args.cache), args))
-    peer = median(times or [float("nan")])
-    cells = [label, f"{median(seconds):.1f} ({min(seconds):.1f} to {max(seconds):.1f})", f"{peer:.0f}"]
-    cells += [f"{peer / median(seconds):.1f}x"]
-    cells += [f"{mean(a):.1f} / {mean(b):.1f}" for a, b in zip(zip(*ours), zip(*theirs))]
-    print("|", " | ".join([*cells, f"{max(peaks):.0f}"]), "|", flush=True)
+        references.append(reference(args.corpus, settings, args.cache))
+        for row in rows:
+            runs[row].append(train("fastw2v", args.corpus, settings | ROWS[row][2], mode))
+        for peer in [*["gensim"] * (seed <= args.gensim_runs), *programs]:
+            runs[peer].append(train(peer, args.corpus, settings, mode))
+    for row in rows:
+        label, ours = ROWS[row][0], runs[row]
+        print_row(label, "fastw2v", ours, ours, ours, args, share_of_peak(ours, shared, args))
+        if runs["gensim"]:
+            print_row("", "gensim", runs["gensim"], ours, references, args)
+        for program in programs * (row == "sg"):
+            print_row("", os.path.basename(program), runs[program], ours, runs[program], args)
 
 
 def main():
-    from gensim.test.utils import datapath
-
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", help="an uncompressed text file, as gensim's corpus_file needs")
-    parser.add_argument("--rows", nargs="+", choices=ROWS, default=list(ROWS)[:4])
-    parser.add_argument("--analogies", nargs="*", default=[datapath("questions-words.txt")])
-    parser.add_argument("--pairs", nargs="+", default=[datapath("wordsim353.tsv"), datapath("simlex999.txt")])
-    parser.add_argument("--more-pairs", nargs="+", default=[], help="similarity sets beside the default two")
+    parser.add_argument("--rows", nargs="+", choices=ROWS, default=list(ROWS))
+    parser.add_argument("--peers", nargs="+", type=os.path.abspath, default=[], help="programs with word2vec.c's flags")
     parser.add_argument("--epochs", type=int, default=5)
     parser.add_argument("--workers", type=int, default=2)
     parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--gensim-runs", type=int, default=3, help="timed runs of gensim for each row")
     parser.add_argument("--cache", default=".benchmark-cache", help="folder for gensim's reference vectors")
+    add_options(parser)
     args = parser.parse_args()
-    args.pairs += args.more_pairs
     print(describe_machine(), end="\n\n")
-    print(
-        "| Setting | fastw2v, s | gensim, s | Ratio | Analogies, ours / gensim | Similarity, ours / gensim | Peak MB |"
-    )
-    print("|---" * 7 + "|")
-    gensim_seconds = {}
+    print("|", " | ".join(COLUMNS), "|\n" + "|---" * len(COLUMNS) + "|")
+    groups = defaultdict(list)
     for row in args.rows:
-        measure(row, args, gensim_seconds)
+        groups["lists" if row == "lists" else "file", *ROWS[row][1].items()].append(row)
+    for (mode, *_), rows in groups.items():
+        measure(rows, mode, args)
 
 
 if __name__ == "__main__":

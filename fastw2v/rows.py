@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from .hints import Array
+from .workers import ordered_map
 
 LINE = 16  # floats in a cache line, and in the widest vector
 
@@ -22,10 +23,10 @@ def aligned_empty(floats: int) -> Array:
     return memory[start : start + floats]
 
 
-def padded_zeros(count: int, size: int) -> Array:
+def padded_zeros(count: int, size: int, workers: int = 1) -> Array:
+    """The first write to a page is slow, so threads share that for a large matrix."""
     matrix = aligned_empty(count * padded_width(size)).reshape(count, padded_width(size))
-    for block in row_blocks(matrix, 1 << 26):
-        matrix[block] = 0
+    list(ordered_map(lambda block: matrix[block].fill(0), row_blocks(matrix, 1 << 24), workers))
     return matrix
 
 
@@ -57,8 +58,8 @@ class Rows:
         self.bind(array, constant)
 
     @classmethod
-    def zeros(cls, count: int, size: int) -> "Rows":
-        padded = padded_zeros(count, size)
+    def zeros(cls, count: int, size: int, workers: int = 1) -> "Rows":
+        padded = padded_zeros(count, size, workers)
         rows = cls(padded[:, :size])
         rows._padded = padded
         return rows

@@ -23,7 +23,7 @@ def retained_ids(lexicon: Lexicon, counts: Array, min_count: Any, trim_rule: Tri
     """In the order in which the words were first seen."""
     keep = counts >= min_count
     if trim_rule:
-        keys = lexicon.keys(np.arange(len(counts), dtype=np.int64))
+        keys = lexicon.keys()
         verdicts = np.array([trim_rule(key, count, min_count) for key, count in zip(keys, counts.tolist())])
         keep = (keep | (verdicts == RULE_KEEP)) & (verdicts != RULE_DISCARD)
     return np.flatnonzero(keep)

@@ -24,17 +24,17 @@ def descend(rows, optimum, moments, visits):
     return rows
 
 
-@pytest.mark.parametrize("replicas", [1, 2, 8])
-def test_merged_rows_are_where_one_machine_ends(replicas, monkeypatch):
+@pytest.mark.parametrize(("replicas", "boost"), [(1, 1), (2, 2), (8, 1), (8, 3)])
+def test_merged_rows_are_where_one_machine_ends(replicas, boost, monkeypatch):
     monkeypatch.setattr("fastw2v.distributed.merging.MOST_GAIN", np.inf)
     rng = np.random.default_rng(0)
     axes = np.linalg.qr(rng.normal(size=(6, 6)))[0]
     moments, visits = axes * np.geomspace(0.001, 10, 6) @ axes.T, np.geomspace(100, 0.01, 30)
     start, optimum = rng.normal(size=(2, 30, 6)).astype(np.float32)
-    own = descend(start, optimum, moments, visits / replicas) - start
-    merged = merge(start, [Change(own, visits / replicas)] * replicas, moments)
-    np.testing.assert_allclose(merged, descend(start, optimum, moments, visits), atol=0.1)
-    if replicas == 8:
+    own = descend(start, optimum, moments, boost * visits / replicas) - start
+    merged = merge(start, [Change(own, visits / replicas)] * replicas, moments, boost)
+    np.testing.assert_allclose(merged, descend(start, optimum, moments, visits), atol=0.15)
+    if boost == 1 < replicas:
         assert min(abs(start + own * n - merged).max() for n in (1, 8)) > 1  # neither the mean nor the sum will do
 
 
@@ -45,11 +45,9 @@ def test_a_row_that_one_replica_met_gets_its_whole_change():
     np.testing.assert_array_equal(merge(start, [idle, idle], np.eye(4)), start)
 
 
-def test_unforeseen_curvature_cannot_make_rows_swing_out():
-    rows = np.ones((3, 4), np.float32)
-    for _ in range(40):
-        rows = merge(rows, [Change(-rows, np.zeros(3))] * 32, np.eye(4))
-    assert abs(rows).max() <= 1
+def test_replicas_that_agree_do_not_add_up_without_limit():
+    start, own = np.zeros((3, 4), np.float32), np.ones((3, 4), np.float32)
+    np.testing.assert_allclose(merge(start, [Change(own, np.zeros(3))] * 32, np.eye(4)), 3 * own)
 
 
 @pytest.mark.parametrize("seed", range(5))

@@ -10,6 +10,8 @@ from gensim.models import Word2Vec as Gensim
 from helpers import assert_same_vectors, run_python, topic_purity, topic_sentences
 
 from fastw2v import RULE_DEFAULT, RULE_DISCARD, RULE_KEEP, CallbackAny2Vec, DivergenceError, LineSentence, Word2Vec
+from fastw2v.training.tuning import copy_plan
+from fastw2v.training.weights import randomize
 
 MODES = [
     {"sg": sg, **objective}
@@ -209,3 +211,31 @@ def test_progress_only_on_a_terminal(sentences, capsys, caplog, monkeypatch):
 def test_import_is_light():
     result = run_python("import fastw2v, sys; print({'scipy', 'smart_open', 'tqdm', 'gensim'} & set(sys.modules))")
     assert result.stdout == "set()\n"
+
+
+@pytest.mark.parametrize("workers", [2, 8, 64])
+@pytest.mark.parametrize("mode", [{"sg": 1}, {}, {"hs": 1, "negative": 0}], ids=str)
+def test_many_workers_with_copies_of_every_row(workers, mode, monkeypatch):
+    rng = np.random.default_rng(0)
+    ids = rng.integers(3, size=(30_000, 1)) * 4 + rng.integers(4, size=(30_000, 40))
+    settings = {"vector_size": 16, "sample": 0, "alpha": 0.05, "epochs": 2} | mode
+    alone = Word2Vec(ids, workers=1, **settings)
+    monkeypatch.setattr("fastw2v.training.tuning.COPY_VISITS", 100)
+    model = Word2Vec(ids, workers=workers, **settings)
+    assert model.loss_history[-1] == pytest.approx(alone.loss_history[-1], rel=0.03)
+    assert all(near // 4 == key // 4 for key in range(12) for near, _ in model.wv.most_similar(key, topn=3))
+
+
+def test_only_rows_that_can_afford_it_are_copied():
+    shares = 0.05 / np.arange(1, 5000)
+    plans = [copy_plan(Word2Vec(workers=n), shares, None, ids) for n, ids in ((2, 10**4), (8, 10**9), (64, 10**9))]
+    assert [len(plan["copied"][0]) for plan in plans] == [0, 193, 18]
+    assert copy_plan(Word2Vec(workers=1), shares, None, 10**9) == {}
+    assert not copy_plan(Word2Vec(workers=2), shares[::-1], None, 10**7)["copied"][0]  # sorted_vocab=0
+
+
+@pytest.mark.parametrize("size", [99, 100])
+def test_threads_draw_the_starting_vectors_that_one_generator_would(size):
+    rows = np.empty((30_000, size), np.float32)
+    randomize(rows, 7, workers=5)
+    np.testing.assert_array_equal(rows, (np.random.default_rng(7).random(rows.shape, np.float32) * 2 - 1) / size)

@@ -97,7 +97,9 @@ cdef class Lexicon:
                 out[i] = END if ids[i] == END else known[ids[i]] - 1
         return other, result
 
-    def keys(self, const int64_t[::1] ids):
+    def keys(self, const int64_t[::1] ids=None):
+        """The keys with these ids, or all."""
+        ids = np.arange(self.table.size, dtype=np.int64) if ids is None else ids
         cdef list keys = []
         cdef const uint8_t* key
         cdef Py_ssize_t i, length

@@ -17,9 +17,9 @@ cdef inline void store_sums(vec* parts, float* sums) noexcept nogil:
 
 
 cdef inline void fetch_row(const float* row, Py_ssize_t vectors) noexcept nogil:
-    """Ask for a row that is about to be changed. The processor follows a long one by itself."""
+    """Ask for a row that is about to be changed."""
     cdef Py_ssize_t line
-    for line in range(min((vectors * LANES + 15) // 16, 32)):
+    for line in range(min((vectors * LANES + 15) // 16, 128)):
         prefetch_write(row + 16 * line)
 
 

@@ -4,7 +4,8 @@ import numpy as np
 
 from ..corpus.text import LineSentence
 from ..files import writing
-from ..formats.word2vec import read_counts, write_counts
+from ..formats.word2vec import read_counts
+from ..formats.word2vec_writer import write_counts
 from ..models import KeyedVectors, Word2Vec
 from ..rows import row_blocks, unit
 from ..training.weights import randomize
@@ -70,7 +71,7 @@ def run(args: Arguments) -> None:
     if args.output:
         model.train(corpus)
     # word2vec.c's files start with a token for the end of a line, which it never trains. Scripts count on that row.
-    untrained = np.empty((1, args.size))
+    untrained = np.empty((1, args.size), np.float32)
     randomize(untrained, 0)
     model.wv.add_vectors([SENTENCE_END], untrained, {"count": [model.corpus_count]})
     wv = model.wv.subset([SENTENCE_END, *model.wv.index_to_key])

@@ -26,6 +26,13 @@ def lexicon_of(keys: list[Any]) -> Piece:
     return lexicon, ids[:-1]
 
 
+def ids_in(lexicon: Lexicon, keys: list[Any], add: bool = False) -> Array:
+    """Each key's id. An unknown key is added, or gets -1."""
+    own, ids = lexicon_of(keys)
+    found: Array = lexicon.translate(own, add)[ids]
+    return found
+
+
 class EncodedCorpus:
     def __init__(self, pieces: Iterable[Piece], preprocessing: dict[str, Any] | None = None) -> None:
         self.preprocessing = preprocessing or {}

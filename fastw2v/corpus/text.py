@@ -67,7 +67,7 @@ class NativeCorpus:
 def sentences_of(pieces: Iterator[Piece]) -> Iterator[list[Any]]:
     sentence: list[Any] = []
     for lexicon, ids in pieces:
-        yield from decode_sentences(lexicon.keys(np.arange(len(lexicon), dtype=np.int64)), ids, sentence)
+        yield from decode_sentences(lexicon.keys(), ids, sentence)
 
 
 class Block(NamedTuple):

@@ -11,7 +11,7 @@ import numpy as np
 from xxhash import xxh3_64
 
 from .._native.lexicon import Lexicon
-from ..corpus.encoded import lexicon_of
+from ..corpus.encoded import ids_in
 from ..extras import require
 from ..hints import Array
 from ..machine import usable_cpus
@@ -107,8 +107,7 @@ class Cluster:
         lexicon, totals = Lexicon(), np.zeros(0, np.int64)
         for reference in self.call("words"):
             ((keys, counts),) = self.get([reference])
-            own, ids = lexicon_of(keys)
-            ids = lexicon.translate(own, True)[ids]
+            ids = ids_in(lexicon, keys, add=True)
             totals = np.pad(totals, (0, len(lexicon) - len(totals)))
             totals[ids] += counts
         return lexicon, totals

@@ -22,7 +22,7 @@ NODE_SLOPE = 0.2
 MOMENT_ROWS = 8192
 NEGLIGIBLE = 0.25  # curvature below which the sum is right
 HIGHEST_ALPHA = 0.075
-MOST_GAIN = 1.9  # times one replica's change, where all agree; 2 would swing for ever
+MOST_GAIN = 3  # times one replica's change, where all agree; less holds back rows that have far to go
 
 
 class Change(NamedTuple):

@@ -82,7 +82,7 @@ class Worker:
 
     def words(self, own: Assignment) -> tuple[list[Key], Array]:
         self.survey(own)
-        return self.corpus.lexicon.keys(np.arange(len(self.corpus.lexicon), dtype=np.int64)), self.corpus.counts
+        return self.corpus.lexicon.keys(), self.corpus.counts
 
     def _replica(self, own: Assignment, work: Round) -> tuple[Word2Vec, Array]:
         import ray

@@ -11,7 +11,7 @@ from ..extras import require
 from ..files import writing
 from ..hints import Array
 from ..hints import Path as PathLike
-from .word2vec import key_names, write
+from .word2vec_writer import key_names, write
 
 UNKNOWN = "[UNK]"
 # As fastw2v's tokeniser splits: one Chinese character or hiragana, a run of katakana, or a run of other letters.

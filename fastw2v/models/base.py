@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from .._native.lexicon import Lexicon
-from ..corpus.encoded import EncodedCorpus, lexicon_of
+from ..corpus.encoded import EncodedCorpus, ids_in, lexicon_of
 from ..corpus.sources import encode, is_one_shot, pieces_of, preprocessing_of, stamp_of
 from ..hints import Array, Key
 from ..preprocessing import Tokenizing
@@ -150,7 +150,7 @@ class BaseModel(Trainable, Tokenizing):
                 keys, kept = [*keys, "\0"], np.append(kept, 1)
             self._reset_weights(keys, kept)
         self._outputs.follow(self.wv, self)
-        self.raw_vocab = dict(zip(lexicon.keys(np.arange(len(counts))), counts.tolist())) if keep_raw else {}
+        self.raw_vocab = dict(zip(lexicon.keys(), counts.tolist())) if keep_raw else {}
         logger.info("kept %d of %d distinct words in %d tokens", len(ids), len(counts), counts.sum())
 
     def _reset_weights(self, keys: list[Key], counts: Array) -> None:
@@ -160,8 +160,7 @@ class BaseModel(Trainable, Tokenizing):
     def _add_words(self, lexicon: Lexicon, counts: Array, retained: Array) -> None:
         wv, old = self.wv, len(self.wv)
         self._outputs.follow(wv, self)
-        own, own_ids = lexicon_of(wv.index_to_key)
-        found = lexicon.translate(own, False)[own_ids]
+        found = ids_in(lexicon, wv.index_to_key)
         new = np.setdiff1d(retained, found)
         require_room(self, old + len(new))
         totals = np.concatenate([counts_of(wv) + np.append(counts, 0)[found], counts[new]])

@@ -67,8 +67,8 @@ class FastText(Word2Vec):
         needed = self.estimate_memory(len(keys))["total"]
         require_memory(needed, f"{len(keys):,} words and {self.bucket:,} buckets", "Lower bucket or vector_size.")
         super()._reset_weights(keys, counts)
-        self.wv._parts = Rows.zeros(self.bucket + len(keys), self.vector_size)
-        randomize(self.wv._parts.array, self.seed)
+        self.wv._parts = Rows.zeros(self.bucket + len(keys), self.vector_size, self.workers)
+        randomize(self.wv._parts.array, self.seed, workers=self.workers)
         self.wv.adjust_vectors()
 
     def _add_words(self, lexicon: Lexicon, counts: Array, retained: Array) -> None:

@@ -94,7 +94,7 @@ class GloVe(CountedModel):
         # A row lies beside its summed squared steps, since they are always needed together.
         weights, biases = padded_zeros(4 * words, size).reshape(2, words, 2, width), np.zeros((2, words, 2), np.float32)
         for side in range(2):
-            randomize(weights[side, :, 0, :size], [self.seed, side])
+            randomize(weights[side, :, 0, :size], [self.seed, side], workers=self.workers)
         weights[:, :, 0] /= 2
         weights[:, :, 1] = biases[:, :, 1] = 1
         total, generator = cells.length // CELL_BYTES, np.random.default_rng(self.seed)

@@ -12,7 +12,7 @@ from .settings import Settings
 CHUNK_COST = 1 << 31  # multiplications in the scores of one chunk: some tens of milliseconds
 LARGEST_CHUNK = 1 << 19
 SMALLEST_CHUNK = 1 << 12
-NOISE_REUSE = 8
+NOISE_REUSE = 16
 REUSE_FROM = 2_000_000  # ids in all epochs; a smaller job takes no time, and needs the variety more
 COPY_VISITS = 60_000
 MOST_COPIES = 2048
@@ -35,7 +35,7 @@ def noise_plan(settings: Settings, total_ids: int) -> dict[str, Any]:
     A word that is used again is still in this core's cache. It comes back only when the window has moved on.
     """
     if settings.per_pair or total_ids < REUSE_FROM:
-        return {"ring": 12, "reuse": 1}
+        return {"ring": 30, "reuse": 1}
     return {"ring": min(settings.negative * (sum(settings._reach()) + 2), 2**16), "reuse": NOISE_REUSE}
 
 

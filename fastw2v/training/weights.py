@@ -7,6 +7,7 @@ from ..hints import Array, Key
 from ..machine import require_memory
 from ..rows import Rows, padded_width, row_blocks
 from ..vectors.keyed import KeyedVectors
+from ..workers import ordered_map
 from .settings import Settings
 
 
@@ -22,17 +23,24 @@ def require_room(settings: Settings, words: int) -> None:
     require_memory(sum(sizes.values()), what, "Raise min_count, set max_final_vocab, or lower vector_size.")
 
 
-def randomize(rows: Array, seed: int | list[int]) -> None:
-    """Uniform within 1 / dimensions of zero."""
-    generator = np.random.default_rng(seed)
-    for block in row_blocks(rows):
-        rows[block] = (generator.random(rows[block].shape, np.float32) * 2 - 1) / rows.shape[1]
+def randomize(rows: Array, seed: int | list[int], workers: int = 1) -> None:
+    """Uniform within 1 / dimensions of zero: gensim's values for that seed, with any number of workers."""
+
+    def fill(block: slice) -> None:
+        draws, odd = divmod(block.start * rows.shape[1], 2)  # one draw makes two values
+        generator = np.random.Generator(np.random.PCG64(seed).advance(draws))
+        values = generator.random(odd + rows[block].size, np.float32)[odd:]
+        values *= 2
+        values -= 1
+        np.divide(values.reshape(-1, rows.shape[1]), rows.shape[1], out=rows[block])
+
+    list(ordered_map(fill, row_blocks(rows, 1 << 20), workers))
 
 
 def start_vectors(wv: KeyedVectors, settings: Settings, keys: list[Key], counts: Array) -> None:
     require_room(settings, len(keys))
-    rows = Rows.zeros(len(keys), settings.vector_size)
-    randomize(rows.array, settings.seed)
+    rows = Rows.zeros(len(keys), settings.vector_size, settings.workers)
+    randomize(rows.array, settings.seed, workers=settings.workers)
     wv._replace(keys, rows, {"count": counts})
 
 
@@ -67,9 +75,9 @@ class Outputs:
             self._reorder(wv._origins)
             wv._origins = None
         if self.words is None and (settings.negative or settings.softmax):
-            self.words = Rows.zeros(count, size)
+            self.words = Rows.zeros(count, size, settings.workers)
         if self.links is None and settings.hs and count:
-            self.nodes, self.links = Rows.zeros(count, size), huffman.build_tree(counts_of(wv))
+            self.nodes, self.links = Rows.zeros(count, size, settings.workers), huffman.build_tree(counts_of(wv))
         for rows in (self.words, self.nodes):
             if rows and (len(rows.array) > count or rows.array.shape[1] != size):
                 raise ValueError(f"the output weights have shape {rows.array.shape}, but wv.vectors {(count, size)}")

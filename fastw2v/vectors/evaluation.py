@@ -14,7 +14,7 @@ from ..files import Reader, name_of
 from ..hints import Source
 from ..rows import unit
 from . import search
-from .queries import Queries
+from .comparisons import Comparisons
 
 logger = logging.getLogger(__name__)
 
@@ -72,7 +72,7 @@ def read_pairs(source: Source, delimiter: str, encoding: str) -> list[tuple[str,
     return pairs
 
 
-class Evaluation(Queries):
+class Evaluation(Comparisons):
     def _folded_rows(self, count: int | None, fold: Callable[[str], str]) -> dict[str, int]:
         """Where keys differ only in case, the first one stands for all."""
         keys = self.index_to_key[:count]

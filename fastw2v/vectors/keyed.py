@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 
 from ..files import name_of
-from ..formats import exports, native, word2vec
+from ..formats import exports, native, word2vec, word2vec_writer
 from ..formats.saved import load_saved
 from ..hints import Key, Path, Source
 from ..rows import Rows
@@ -115,11 +115,11 @@ class KeyedVectors(Texts):
             raise ValueError(f"fvocab needs the attribute {sort_attr!r}, which these vectors do not have")
         if None in self.index_to_key:
             raise ValueError("some preallocated rows have no key yet")
-        names = word2vec.key_names(self.index_to_key, prefix, binary)
+        names = word2vec_writer.key_names(self.index_to_key, prefix, binary)
         total = (len(self) if total_vec is None else total_vec) if write_header else None
-        word2vec.write(fname, names, self._matrix(), binary, total, append)
+        word2vec_writer.write(fname, names, self._matrix(), binary, total, append)
         if fvocab is not None:
-            word2vec.write_counts(fvocab, names, self.expandos[sort_attr], append)
+            word2vec_writer.write_counts(fvocab, names, self.expandos[sort_attr], append)
 
     @classmethod
     def load_word2vec_format(

@@ -44,7 +44,7 @@ class Texts(Evaluation):
     def get_mean_vectors(self, texts: Iterable[Any], pre_normalize: bool = True, post_normalize: bool = False) -> Array:
         """`get_mean_vector` of each text, as a matrix. A text with no known word gets zeros."""
         corpus = self._encoded(texts)
-        keys = corpus.lexicon.keys(np.arange(len(corpus.lexicon), dtype=np.int64))
+        keys = corpus.lexicon.keys()
         ids = np.flatnonzero([key in self for key in keys])
         vectors = self[[keys[i] for i in ids.tolist()]].astype(np.float32, copy=False)
         starts, rows = corpus.known_words(ids, np.arange(len(ids)))
