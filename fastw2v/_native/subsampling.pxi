@@ -27,6 +27,7 @@ cdef Py_ssize_t reach(Text* text, Py_ssize_t position, int direction, Py_ssize_t
 cdef Py_ssize_t subsample(Text* text, Py_ssize_t start, Py_ssize_t stop, int32_t* kept) noexcept nogil:
     cdef Py_ssize_t position, count = 0
     for position in range(start, stop):
+        prefetch(text.lookup + 2 * <Py_ssize_t>text.ids[min(position + 64, stop - 1)])
         kept[count] = <int32_t>text.lookup[2 * <Py_ssize_t>text.ids[position]]
         count += stays(text, position)
     return count

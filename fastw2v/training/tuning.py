@@ -9,8 +9,8 @@ from ..corpus.encoded import EncodedCorpus
 from ..hints import Array
 from .settings import Settings
 
-CHUNK_COST = 1 << 31  # multiplications in the scores of one chunk: some tens of milliseconds
-LARGEST_CHUNK = 1 << 19
+CHUNK_COST = 1 << 30  # multiplications in the scores of one chunk: some tens of milliseconds
+LARGEST_CHUNK = 1 << 18
 SMALLEST_CHUNK = 1 << 12
 NOISE_REUSE = 16
 REUSE_FROM = 2_000_000  # ids in all epochs; a smaller job takes no time, and needs the variety more
