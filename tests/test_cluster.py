@@ -80,6 +80,32 @@ def test_a_killed_worker_changes_nothing(shards, undisturbed, tmp_path, monkeypa
 
 
 @linux_only
+def test_a_lost_node_changes_nothing(shards, undisturbed, tmp_path):
+    code = f"""
+        import sys, ray, ray.cluster_utils
+        from fastw2v.distributed import cluster, rounds, train
+
+        def record(run, trained, bar, record=rounds.ClusterRun.record):
+            record(run, trained, bar)
+            if run.position.epoch == 1 and run.position.ids_done > 2 * trained.ids and len(nodes.worker_nodes) == 2:
+                nodes.remove_node(next(iter(nodes.worker_nodes)), allow_graceful=False)
+                nodes.add_node(num_cpus=1), nodes.add_node(num_cpus=0)
+
+        rounds.ClusterRun.record = record
+        with cluster.private():
+            # Small objects would otherwise travel inside messages, and not be lost with a node.
+            options = {{"max_direct_call_object_size": 0, "health_check_period_ms": 500}}
+            nodes = ray.cluster_utils.Cluster(True, head_node_args={{"num_cpus": 0, "_system_config": options}})
+            nodes.add_node(num_cpus=1), nodes.add_node(num_cpus=1)
+            train(sys.argv[2:], address=nodes.address, **{SETTINGS}).save(sys.argv[1])
+        assert len(nodes.worker_nodes) == 3
+    """
+    result = run_python(code, tmp_path / "model", *shards[:2])
+    assert result.returncode == 0, result.stderr
+    assert_same_vectors(Word2Vec.load(tmp_path / "model").wv, undisturbed.wv)
+
+
+@linux_only
 def test_a_killed_driver_resumes(ray, shards, undisturbed, tmp_path):
     code = f"""
         import os, sys
