@@ -1,24 +1,61 @@
-"""Draw the README's chart from the training table in docs/benchmarks.md."""
+"""Draw the charts from the tables in docs/benchmarks.md."""
 
 import re
+from collections import defaultdict
 from pathlib import Path
 
 from matplotlib.figure import Figure
 
 DOCS = Path(__file__).parent.parent / "docs"
-OURS_THEN_GENSIM = r"^\| (.+?) \| fastw2v \| ([\d.]+) .*\n\| +\| gensim \| (\d+).*? \| ([\d.]+x) \|"
 
-rows = re.findall(OURS_THEN_GENSIM, (DOCS / "benchmarks.md").read_text(), re.M)[:4]
-labels, ours, theirs, ratios = zip(*rows)
-ax = Figure((7, 2.9), dpi=130, layout="constrained").subplots()
-peer = ax.barh([i - 0.2 for i in range(4)], list(map(float, theirs)), 0.38, color="#b0b0b0", label="gensim")
-own = ax.barh([i + 0.2 for i in range(4)], list(map(float, ours)), 0.38, color="#0072b2", label="fastw2v")
-ax.bar_label(peer, [f"{seconds} s" for seconds in theirs], padding=3)
-ax.bar_label(own, [f"{seconds} s, {ratio}" for seconds, ratio in zip(ours, ratios)], padding=3)
-ax.set_yticks(range(4), [re.sub("[`¹]", "", label).strip() for label in labels])
-ax.set(xticks=[], title="17M tokens, 5 epochs, 2 cores")
-ax.invert_yaxis()
-ax.margins(x=0.12)
-ax.spines[["top", "right", "bottom"]].set_visible(False)
-ax.legend(frameon=False, loc="center right", bbox_to_anchor=(1, 0.36))
-ax.figure.savefig(DOCS / "training.png")
+
+def table(heading):
+    """The first table under a heading, without its header."""
+    text = (DOCS / "benchmarks.md").read_text().split(f"## {heading}\n")[1]
+    lines = re.search(r"(^\|.*\n)+", text, re.M)[0].splitlines()[2:]
+    return [[cell.strip() for cell in line.split("|")[1:-1]] for line in lines]
+
+
+def number(cell):
+    return float(cell.split()[0])
+
+
+def draw_times(rows):
+    pairs = [(ours, rows[i + 1]) for i, ours in enumerate(rows) if ours[0]]
+    places = range(len(pairs))
+    ax = Figure((7, 3.2), dpi=130, layout="constrained").subplots()
+    for side, name, colour in ((1, "gensim", "#b0b0b0"), (0, "fastw2v", "#0072b2")):
+        seconds = [number(pair[side][2]) for pair in pairs]
+        bars = ax.barh([i + 0.2 - 0.4 * side for i in places], seconds, 0.38, color=colour, label=name)
+        labels = [f"{s:.0f} s" if side else f"{s} s, {theirs[3]}" for s, (_, theirs) in zip(seconds, pairs)]
+        ax.bar_label(bars, labels, padding=3)
+    ax.set_yticks(places, [ours[0].replace("`", "") for ours, _ in pairs])
+    ax.set(xticks=[], title="17M tokens, 5 epochs, 2 cores")
+    ax.invert_yaxis()
+    ax.margins(x=0.12)
+    ax.spines[["top", "right", "bottom"]].set_visible(False)
+    ax.legend(frameon=False, loc="upper right")
+    ax.figure.savefig(DOCS / "training.png")
+
+
+def draw_quality(training, tradeoff):
+    lines = defaultdict(list)
+    for name, _, *values in tradeoff:
+        lines[name].append([*map(number, values[:3])])
+    for row in training[1:]:  # the peers at five epochs, which follow our first row
+        if row[0]:
+            break
+        lines[row[1]].append([number(row[column]) for column in (2, 5, 6)])
+    figure = Figure((8, 3.4), dpi=130, layout="constrained")
+    for ax, column, title in zip(figure.subplots(1, 2), (1, 2), ("Analogies", "Similarity")):
+        for name, points in lines.items():
+            ax.plot([point[0] for point in points], [point[column] for point in points], "o-", markersize=4, label=name)
+        ax.set(xscale="log", xlabel="Seconds", title=title)
+        ax.xaxis.set_major_formatter("{x:g}")
+        ax.spines[["top", "right"]].set_visible(False)
+    figure.legend(*ax.get_legend_handles_labels(), frameon=False, loc="outside lower center", ncols=len(lines))
+    figure.savefig(DOCS / "quality.png")
+
+
+draw_times(table("Training"))
+draw_quality(table("Training"), table("Quality for time"))

@@ -24,8 +24,8 @@ def interleaved(source, settings, workers, scale):
     tables, total = model._sampling(), model.epochs * corpus.length
     ids, rows = rows_of(corpus, model.wv)
     lookup = corpus.lookup(ids, rows, tables.keep[rows])
-    plan = tuning.copy_plan(model, tables.shares, model._outputs.links, total * scale)
-    trainer = model._trainer(noise=tables.noise, **tuning.noise_plan(model, total))
+    plan = tuning.copy_plan(model, tuning.busiest_shares(corpus, lookup), model._outputs.links, total * scale)
+    trainer = model._trainer(noise=tables.noise, **tuning.noise_plan(model, corpus, total))
     copied = dict(zip(("inputs", "outputs", "nodes"), plan.get("copied", [range(0)] * 3)))
     hot = [matrix.padded()[copied[name].start : copied[name].stop] for name, matrix in model._matrices().items()]
     copies, losses = [[part.copy() for part in hot] for _ in range(workers)], []

@@ -95,6 +95,7 @@ def test_a_lost_node_changes_nothing(shards, undisturbed, tmp_path):
         with cluster.private():
             # Small objects would otherwise travel inside messages, and not be lost with a node.
             options = {{"max_direct_call_object_size": 0, "health_check_period_ms": 500}}
+            options |= {{"health_check_initial_delay_ms": 0, "health_check_timeout_ms": 3000}}
             nodes = ray.cluster_utils.Cluster(True, head_node_args={{"num_cpus": 0, "_system_config": options}})
             nodes.add_node(num_cpus=1), nodes.add_node(num_cpus=1)
             train(sys.argv[2:], address=nodes.address, **{SETTINGS}).save(sys.argv[1])

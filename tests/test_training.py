@@ -10,7 +10,9 @@ from gensim.models import Word2Vec as Gensim
 from helpers import assert_same_vectors, run_python, topic_purity, topic_sentences
 
 from fastw2v import RULE_DEFAULT, RULE_DISCARD, RULE_KEEP, CallbackAny2Vec, DivergenceError, LineSentence, Word2Vec
-from fastw2v.training.tuning import copy_plan
+from fastw2v.corpus.sources import encode
+from fastw2v.training.chunks import rows_of
+from fastw2v.training.tuning import busiest_shares, copy_plan, noise_plan
 from fastw2v.training.weights import randomize
 
 MODES = [
@@ -239,3 +241,15 @@ def test_threads_draw_the_starting_vectors_that_one_generator_would(size):
     rows = np.empty((30_000, size), np.float32)
     randomize(rows, 7, workers=5)
     np.testing.assert_array_equal(rows, (np.random.default_rng(7).random(rows.shape, np.float32) * 2 - 1) / size)
+
+
+def test_copies_follow_the_corpus_that_is_trained_and_not_the_models_counts(model):
+    second, third = model.wv.index_to_key[1:3]
+    corpus = encode([[third, "unknown", second, third]])
+    lookup = corpus.lookup(*rows_of(corpus, model.wv), 0.5)
+    assert busiest_shares(corpus, lookup).tolist() == [0, 0.1, 0.2]
+
+
+@pytest.mark.parametrize(("sg", "window", "reuse"), [(1, 5, 16), (1, 10, 8), (1, 50, 1), (1, None, 1), (0, 50, 16)])
+def test_a_noise_word_serves_a_bounded_number_of_pairs(sg, window, reuse):
+    assert noise_plan(Word2Vec(sg=sg, window=window), encode(np.zeros((2, 500), int)), 10**8)["reuse"] == reuse

@@ -5,6 +5,7 @@ import inspect
 import os
 import sys
 import time
+from contextlib import redirect_stdout
 from typing import Any
 
 from ..files import is_url, name_of
@@ -69,7 +70,9 @@ def _trained_on_cluster(args: Arguments, settings: dict[str, Any]) -> Word2Vec:
 
     if args.phrases or MODELS[args.model] is not Word2Vec:
         raise ValueError("a cluster trains only --model word2vec, without --phrases")
-    return distributed.train(open_corpus(args), args.num_workers, address=args.cluster, resume=args.resume, **settings)
+    corpus = open_corpus(args)
+    with redirect_stdout(sys.stderr):  # Ray prints its notices, and stdout is for results
+        return distributed.train(corpus, args.num_workers, address=args.cluster, resume=args.resume, **settings)
 
 
 def _trained(args: Arguments, checkpoint: str | None) -> Any:

@@ -19,6 +19,7 @@ from ..training.trainable import Trainable
 # The slope of the sigmoid, summed over the scores of one example, and for one node.
 SAMPLED_SLOPE = 0.65
 NODE_SLOPE = 0.2
+CBOW_SLOPE = 0.5  # of those, since its predictions are surer
 MOMENT_ROWS = 8192
 NEGLIGIBLE = 0.25  # curvature below which the sum is right
 HIGHEST_ALPHA = 0.075
@@ -60,17 +61,19 @@ def curvatures(model: Trainable, text: Array, context: int) -> dict[str, tuple[A
         slopes["outputs"] = text if model.softmax else SAMPLED_SLOPE * (text + model._sampling().noise_chances) / 2
     if "nodes" in matrices:
         slopes["nodes"] = NODE_SLOPE * node_sums(np.asarray(model._outputs.links), text)
-    # CBOW's input is a mean, which varies less than a word does. Related words in it all move together.
-    spread, together = (1, 1) if model.sg else (min(1, 0.15 + 1.5 / context), max(1, context / 3))
-    inputs = _moments(matrices["inputs"], text / text.sum(), spread) * (
-        1 if model.sg or model.cbow_mean else context**2
-    )
+    together, spread, scale = 1.0, 1.0, 1.0
+    if not model.sg:
+        # CBOW's input is a mean, which varies less than a word does. Related words in it all move together.
+        together, spread = max(1, context / 3), min(1, 0.15 + 1.5 / context)
+        scale = 1 if model.cbow_mean else context**2
+        slopes = {name: CBOW_SLOPE * slope for name, slope in slopes.items()}
+    inputs = scale * _moments(matrices["inputs"], text / text.sum(), spread)
     outputs = sum(_moments(matrices[name], slope) for name, slope in slopes.items())
     return {"inputs": (text * together, np.asarray(outputs))} | {name: (s, inputs) for name, s in slopes.items()}
 
 
 def merge(start: Array, changes: Sequence[Change], moments: Array, boost: float = 1) -> Array:
-    """The rows after a round, from those before it."""
+    """The rows after a round, from those before it. The replicas' learning rate was `boost` times the run's."""
     if len(changes) == 1:
         return np.asarray(start + changes[0].rows)
     scales, axes = np.linalg.eigh(moments)

@@ -11,7 +11,7 @@ import numpy as np
 
 from .._native.joiner import Joiner
 from .._native.lexicon import Lexicon
-from ..corpus.encoded import EncodedCorpus, Piece, lexicon_of
+from ..corpus.encoded import EncodedCorpus, Piece, ids_in, lexicon_of
 from ..corpus.sources import is_one_shot, pieces_of, preprocessing_of
 from ..corpus.text import NativeCorpus
 from ..machine import usable_cpus
@@ -40,8 +40,7 @@ class Rules:
         def match(piece: Piece) -> Piece:
             lexicon, ids = piece
             if held:
-                own, own_ids = lexicon_of(held)
-                ids = np.concatenate([lexicon.translate(own, True)[own_ids], ids])
+                ids = np.concatenate([ids_in(lexicon, held, add=True), ids])
             joined, settled = self.joiner.join_ids(ids, self.words.translate(lexicon, False))
             held[:] = lexicon.keys(ids[settled:].astype(np.int64))
             return lexicon, joined

@@ -79,8 +79,8 @@ def train_chunks(
     """
     tables, total = model._sampling(), position.epochs * position.epoch_ids
     model._outputs.follow(model.wv, model)
-    options = tuning.noise_plan(model, total) | tuning.copy_plan(model, tables.shares, model._outputs.links, total)
-    trainer = model._trainer(noise=tables.noise, **options)
+    copies = tuning.copy_plan(model, tuning.busiest_shares(corpus, lookup), model._outputs.links, total)
+    trainer = model._trainer(noise=tables.noise, **tuning.noise_plan(model, corpus, total), **copies)
     size = tuning.chunk_size(model, len(model.wv), corpus, stop + offset - position.ids_done)
     entropy = np.random.SeedSequence(model.seed, spawn_key=(position.stream, position.epoch, offset))
     seed = int(entropy.generate_state(1, np.uint64)[0])

@@ -12,10 +12,12 @@ from .settings import Settings
 CHUNK_COST = 1 << 30  # multiplications in the scores of one chunk: some tens of milliseconds
 LARGEST_CHUNK = 1 << 18
 SMALLEST_CHUNK = 1 << 12
-NOISE_REUSE = 16
+NOISE_REUSE = 16  # windows
+NOISE_PAIRS = 100  # in all those windows; far more would knock a rare word's row out of place
 REUSE_FROM = 2_000_000  # ids in all epochs; a smaller job takes no time, and needs the variety more
 COPY_VISITS = 60_000
-MOST_COPIES = 2048
+MOST_COPIES = 2048  # rows of one matrix
+MOST_COPIED_FLOATS = 1 << 19
 WINDOWS_PER_COPY = 16
 
 
@@ -29,14 +31,23 @@ def pairs_per_step(settings: Settings, alpha: float, repeat_chance: float) -> in
     return next((n for n in range(16, 1, -1) if alpha * n * (1 + 4 * n * repeat_chance) <= 0.6), 1)
 
 
-def noise_plan(settings: Settings, total_ids: int) -> dict[str, Any]:
+def noise_plan(settings: Settings, corpus: EncodedCorpus, total_ids: int) -> dict[str, Any]:
     """How many noise words wait in line, and how often each is used before it is replaced.
 
     A word that is used again is still in this core's cache. It comes back only when the window has moved on.
     """
     if settings.per_pair or total_ids < REUSE_FROM:
         return {"ring": 30, "reuse": 1}
-    return {"ring": min(settings.negative * (sum(settings._reach()) + 2), 2**16), "reuse": NOISE_REUSE}
+    uses = NOISE_PAIRS // (usual_context(settings, corpus) if settings.sg else 1)
+    reuse = min(1 << max(uses.bit_length() - 1, 0), NOISE_REUSE)  # the kernel needs a power of two
+    return {"ring": min(settings.negative * (sum(settings._reach()) + 2), 2**16), "reuse": reuse}
+
+
+def busiest_shares(corpus: EncodedCorpus, lookup: Array) -> Array:
+    """The first rows' parts of this corpus, once subsampled. The model's own counts may be of another one."""
+    ids = np.flatnonzero((lookup[1:, 0] < MOST_COPIES) & (lookup[1:, 1] > 0))
+    rows, chances = lookup[ids + 1].T
+    return np.bincount(rows, corpus.counts[ids] * (chances / 2**31)) / max(corpus.length, 1)
 
 
 def copy_plan(settings: Settings, shares: Array, links: Array | None, total_ids: int) -> dict[str, Any]:
@@ -49,11 +60,13 @@ def copy_plan(settings: Settings, shares: Array, links: Array | None, total_ids:
         return {}
     share = 0.9 * 2 * math.sin(math.pi / (4 * settings.workers - 2))  # within the limit for feedback that late
     affordable = total_ids * share / (1 - share) / COPY_VISITS
-    words = range(int(np.append(shares[:MOST_COPIES] * affordable >= 1, False).argmin()))
+    most = min(MOST_COPIES, MOST_COPIED_FLOATS // settings.vector_size)
+    words = range(int(np.append(shares[:most] * affordable >= 1, False).argmin()))
     nodes = range(0)
     if settings.hs and links is not None and len(links) >= 3:
-        end = int(links.argmin()) - len(shares) + 1  # the k-th node before the root sees about 1 / k of all words
-        nodes = range(end - min(int(affordable), MOST_COPIES, end), end)
+        # The k-th node before the root sees about 1 / k of all words.
+        end = int(links.argmin()) - len(links) // 2
+        nodes = range(end - min(int(affordable), most, end), end)
     copied = words, words, nodes
     return {"copied": copied, "share": share, "exchange_every": 1024 + WINDOWS_PER_COPY * sum(map(len, copied))}
 
