@@ -42,6 +42,11 @@ def local_size(source: Source) -> int | None:
     return None
 
 
+def may_exist(path: Path) -> bool:
+    """A URL is taken to, since only opening it would tell."""
+    return is_url(path) or os.path.exists(os.path.expanduser(path))
+
+
 def _open_raw(path: Path, mode: str) -> IO[bytes]:
     if not is_url(path):
         return open(os.path.expanduser(path), mode)

@@ -8,7 +8,7 @@ import time
 from contextlib import redirect_stdout
 from typing import Any
 
-from ..files import is_url, name_of
+from ..files import is_url, may_exist, name_of
 from ..models import FastText
 from ..models.word2vec import CHECKPOINT_SECONDS, Word2Vec
 from .common import Arguments, add_command, report
@@ -77,6 +77,8 @@ def _trained_on_cluster(args: Arguments, settings: dict[str, Any]) -> Word2Vec:
 
 def _trained(args: Arguments, checkpoint: str | None) -> Any:
     kind, settings = MODELS[args.model], _settings(args)
+    if args.resume and not (checkpoint and may_exist(checkpoint)):
+        print("fastw2v: there is no checkpoint to resume, so training starts at the beginning", file=sys.stderr)
     settings["progress"] = show_progress(args)
     saving: dict[str, Any] = {"checkpoint": checkpoint, "checkpoint_every": args.checkpoint_every}
     if args.cluster or args.num_workers is not None:
@@ -95,8 +97,6 @@ def train(args: Arguments) -> None:
     refuse_overwrite(args.output, args.inputs)
     beside = not is_url(args.output) and (os.path.isfile(args.output) or not os.path.exists(args.output))
     checkpoint = args.checkpoint or (f"{args.output}.checkpoint" if beside else None)
-    if args.resume and not (checkpoint and (is_url(checkpoint) or os.path.exists(checkpoint))):
-        print("fastw2v: there is no checkpoint to resume, so training starts at the beginning", file=sys.stderr)
     began = time.perf_counter()
     model = _trained(args, checkpoint)
     write_any(model, args.output, args.format)

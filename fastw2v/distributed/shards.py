@@ -21,6 +21,7 @@ from ..files import is_url, local_size, name_of
 from ..hints import Array
 from ..progress import Progress
 
+READ_ONCE = "a restarted worker reads its shards again, so none can be a generator, pipe or open file"
 SLACK = 1.05
 LONGEST_WAIT = 10_000  # ids from where a shard is cut to the end of that sentence
 
@@ -36,9 +37,12 @@ class Shard:
 
 def _file_shards(corpus: LineSentence | WikiCorpus, attribute: str) -> Iterator[Shard]:
     for file in list_files(getattr(corpus, attribute)):
+        size = local_size(file)
+        if size is None and not is_url(file):
+            raise TypeError(READ_ONCE)
         one = copy.copy(corpus)
         setattr(one, attribute, file if is_url(file) else os.path.abspath(file))  # type: ignore[arg-type]
-        yield Shard(name_of(file), one, local_size(file))
+        yield Shard(name_of(file), one, size)
 
 
 def _dataset_shards(dataset: Any) -> Iterator[Shard]:
@@ -58,12 +62,10 @@ def _shards(item: Any, encoding: str, number: int) -> Iterator[Shard]:
             "a cluster reads paths, URLs, corpus objects or a Ray Dataset, and not sentences held by the driver: "
             "write them to files, or use ray.data.from_items"
         )
-    files = list_files(item.source) if isinstance(item, LineSentence) else []
-    files = list_files(item.fname) if isinstance(item, WikiCorpus) else files
-    if is_one_shot(item) or not all(is_url(file) or local_size(file) is not None for file in files):
-        raise TypeError("a restarted worker reads its shards again, so none can be a generator, pipe or open file")
     if isinstance(item, LineSentence | WikiCorpus):
         return _file_shards(item, "fname" if isinstance(item, WikiCorpus) else "source")
+    if is_one_shot(item):
+        raise TypeError(READ_ONCE)
     return iter([Shard(f"shard {number}, a {type(item).__name__}", item, None)])
 
 

@@ -1,6 +1,5 @@
 """Word2Vec: skip-gram and CBOW."""
 
-import os
 import warnings
 from collections.abc import Callable, Iterable
 from typing import Any, Self
@@ -10,10 +9,10 @@ import numpy as np
 from .. import huffman
 from ..corpus.encoded import END, EncodedCorpus
 from ..corpus.sources import encode, is_one_shot, segments
-from ..files import check_writable, is_url, name_of
+from ..files import check_writable, may_exist, name_of
 from ..hints import Array, Key, Path
 from ..training.chunks import Position, rows_of
-from ..training.epochs import Reader, Run
+from ..training.epochs import Corpora, Run
 from ..training.settings import Settings
 from ..vocabulary import TrimRule
 from .base import one_corpus
@@ -148,7 +147,7 @@ class Word2Vec(SavedModel):
     @classmethod
     def _load_checkpoint(cls, path: Path, settings: dict[str, Any]) -> Self | None:
         """The model of a run with these settings, or None if it has not saved one."""
-        if not is_url(path) and not os.path.exists(os.path.expanduser(path)):
+        if not may_exist(path):
             return None
         model, wanted = cls.load(path), cls(**settings)
         for name in settings.keys() - {"workers", "progress", "callbacks", "trim_rule", "hashfxn"}:
@@ -181,11 +180,11 @@ class Word2Vec(SavedModel):
         self.train_count += 1
         self.running_training_loss = 0.0
 
-    def _reader(self, source: Any, corpus: EncodedCorpus | None) -> Reader:
+    def _reader(self, source: Any, corpus: EncodedCorpus | None) -> Corpora:
         return lambda: [corpus] if corpus else segments(source, self.workers, self.encoding)
 
     def _run(
-        self, kind: type[Run], read: Reader, callbacks: Iterable[Any], path: Path | None, every: float
+        self, kind: type[Run], read: Corpora, callbacks: Iterable[Any], path: Path | None, every: float
     ) -> tuple[int, int]:
         position = self._position
         assert position

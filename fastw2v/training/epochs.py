@@ -16,7 +16,7 @@ from .trainable import Trainable
 logger = logging.getLogger(__name__)
 
 # Gives the corpora of one epoch. Each has a `length` in ids and a number of `words`.
-Reader = Callable[[], Iterable[Any]]
+Corpora = Callable[[], Iterable[Any]]
 
 
 class Run:
@@ -24,7 +24,7 @@ class Run:
         self,
         model: Trainable,
         position: Position,
-        read: Reader,
+        read: Corpora,
         callbacks: list[Any],
         checkpoint: Callable[[], None] | None,
         checkpoint_every: float,
