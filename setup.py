@@ -14,7 +14,7 @@ X86 = any(name in os.environ.get("ARCHFLAGS", sysconfig.get_platform()) for name
 
 if sys.platform == "win32":
     COMMON = ["/O2"]
-    BUILDS = {"kernel_avx2": ["/arch:AVX2"], "kernel_avx512": ["/arch:AVX512"]}
+    BUILDS = {"avx2": ["/arch:AVX2"], "avx512": ["/arch:AVX512"]}
     FORCE_INLINE = "__forceinline"
 else:
     # No -ffast-math: loading such a library changes the arithmetic of the whole process.
@@ -25,25 +25,25 @@ else:
         COMMON += ["-fno-tree-loop-distribute-patterns", "-fschedule-insns", "-fsched-pressure"]
     AVX2 = ["-mavx2", "-mfma", "-mprfchw"]
     AVX512 = [f"-mavx512{part}" for part in ("f", "dq", "bw", "vl", "vnni")]
-    BUILDS = {"kernel_avx2": AVX2, "kernel_avx512": AVX2 + AVX512}
+    BUILDS = {"avx2": AVX2, "avx512": AVX2 + AVX512}
     FORCE_INLINE = "inline __attribute__((always_inline))"
 
 
 def extension(source: Path) -> Extension:
     return Extension(
-        f"fastw2v._native.{source.stem}",
+        ".".join(source.with_suffix("").parts),
         [source.as_posix()],
-        include_dirs=[NATIVE.as_posix()],
-        depends=[(NATIVE / "simd.h").as_posix()],
+        include_dirs=[(NATIVE / "shared").as_posix()],
+        depends=[(NATIVE / "shared" / "simd.h").as_posix()],
         # The kernel relies on inlining to turn row counts into constants.
-        define_macros=[("CYTHON_INLINE", FORCE_INLINE)] if source.stem.startswith("kernel") else [],
+        define_macros=[("CYTHON_INLINE", FORCE_INLINE)] if source.stem in ("baseline", *BUILDS) else [],
         extra_compile_args=COMMON + BUILDS.get(source.stem, []),
     )
 
 
 setup(
     ext_modules=cythonize(
-        [extension(source) for source in sorted(NATIVE.glob("*.pyx")) if X86 or source.stem not in BUILDS],
+        [extension(source) for source in sorted(NATIVE.rglob("*.pyx")) if X86 or source.stem not in BUILDS],
         build_dir="build/debug" if DEBUG else "build/release",
         compiler_directives={
             "language_level": 3,

@@ -19,7 +19,7 @@ def _probe():
     import pyximport
 
     os.environ["CFLAGS"] = "-O3 -march=native"
-    pyximport.install(setup_args={"include_dirs": [str(Path(__file__).parents[1] / "fastw2v" / "_native")]})
+    pyximport.install(setup_args={"include_dirs": [str(Path(__file__).parents[1] / "fastw2v" / "_native" / "shared")]})
     import probe
 
     return probe
@@ -51,7 +51,7 @@ def peak_gflops():
 
 
 def describe_machine():
-    from fastw2v._native import BUILD
+    from fastw2v._native.kernel import BUILD
 
     cpu = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
     versions = ", ".join(f"{name} {version(name)}" for name in ("gensim", "numpy"))

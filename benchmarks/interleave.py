@@ -13,7 +13,7 @@ from runs import Run
 from scoring import add_options, quality
 
 from fastw2v import Word2Vec
-from fastw2v.training import tuning
+from fastw2v.training import plans
 from fastw2v.training.chunks import rows_of
 
 
@@ -24,8 +24,8 @@ def interleaved(source, settings, workers, scale):
     tables, total = model._sampling(), model.epochs * corpus.length
     ids, rows = rows_of(corpus, model.wv)
     lookup = corpus.lookup(ids, rows, tables.keep[rows])
-    plan = tuning.copy_plan(model, tuning.busiest_shares(corpus, lookup), model._outputs.links, total * scale)
-    trainer = model._trainer(noise=tables.noise, **tuning.noise_plan(model, corpus, total))
+    plan = plans.copy_plan(model, plans.busiest_shares(corpus, lookup), model._outputs.links, total * scale)
+    trainer = model._trainer(noise=tables.noise, **plans.noise_plan(model, corpus, total))
     copied = dict(zip(("inputs", "outputs", "nodes"), plan.get("copied", [range(0)] * 3)))
     hot = [matrix.padded()[copied[name].start : copied[name].stop] for name, matrix in model._matrices().items()]
     copies, losses = [[part.copy() for part in hot] for _ in range(workers)], []
@@ -36,7 +36,7 @@ def interleaved(source, settings, workers, scale):
         for part, values in zip(hot, own):
             part[:] = values
         alpha = model.alpha + (model.min_alpha - model.alpha) * turn / len(spans)
-        pairs, stop = tuning.pairs_per_step(model, alpha, tables.repeat_chance), min(start + size, corpus.length)
+        pairs, stop = plans.pairs_per_step(model, alpha, tables.repeat_chance), min(start + size, corpus.length)
         losses.append(trainer.train(corpus.ids(), lookup, start, stop, epoch, alpha, alpha, pairs)[1:3])
         for part, values, before in zip(hot, own, shared):
             part[:] = values[:] = before + plan.get("share", 1) * (part - values)

@@ -1,19 +1,19 @@
 """Fast word2vec on CPUs, with gensim's API."""
 
 from .corpus.arrays import RaggedArray
+from .corpus.selection import RULE_DEFAULT, RULE_DISCARD, RULE_KEEP
 from .corpus.text import LineSentence, PathLineSentences, Text8Corpus
 from .corpus.tokenizer import Tokenizer, simple_preprocess, tokenize
 from .corpus.wikipedia import WikiCorpus
 from .counts.pairs import cooccurrence
 from .counts.weighting import ppmi
-from .errors import DivergenceError, FormatError
 from .models import LSA, PPMISVD, FastText, GloVe, KeyedVectors, Word2Vec
 from .models.fasttext import load_facebook_model, load_facebook_vectors, save_facebook_model
 from .phrases import ENGLISH_CONNECTOR_WORDS, FrozenPhrases, Phraser, Phrases
+from .support.errors import DivergenceError, FormatError
 from .training.callbacks import CallbackAny2Vec
 from .vectors.approximate import ApproximateIndex
 from .vectors.subword_vectors import FastTextKeyedVectors
-from .vocabulary import RULE_DEFAULT, RULE_DISCARD, RULE_KEEP
 
 __version__ = "0.1.0"
 __all__ = [

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from .extras import require
-from .hints import Array, Key
-from .rows import unit
+from .support.extras import require
+from .support.hints import Array, Key
+from .support.rows import unit
 
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#b8559a", "#b07c00", "#555555", "#7b52c9", "#2b9fb3")
 CJK_FONTS = ("Noto Sans CJK SC", "Noto Sans CJK JP", "PingFang SC", "Hiragino Sans", "Microsoft YaHei", "Malgun Gothic")

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 
 from .corpus.tokenizer import Tokenizer
-from .extras import require
-from .hints import Array
 from .models import KeyedVectors, Word2Vec
+from .support.extras import require
+from .support.hints import Array
 
 if not TYPE_CHECKING:
     require("sklearn", "sklearn")

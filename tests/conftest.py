@@ -8,16 +8,15 @@ import pytest
 from helpers import topic_sentences
 
 from fastw2v import KeyedVectors, Word2Vec
-from fastw2v._native import supported
+from fastw2v._native.kernel import supported
 from fastw2v.distributed.cluster import connected
 
 
 @pytest.fixture(params=supported())
 def kernel(request, monkeypatch):
     """Each build that this processor can run, also as the one that the library uses."""
-    build = importlib.import_module(f"fastw2v._native.kernel_{request.param}")
-    for user in ("fastw2v.training.trainable", "fastw2v.vectors.search", "fastw2v.sums", "fastw2v.models.glove"):
-        monkeypatch.setattr(f"{user}.kernel", build)
+    build = importlib.import_module(f"fastw2v._native.kernel.{request.param}")
+    monkeypatch.setattr("fastw2v._native.kernel.build", build)
     return build
 
 

@@ -22,7 +22,7 @@ SPACES = [chr(code) for code in range(sys.maxunicode) if chr(code).isspace()]
 
 @pytest.fixture(params=[7, 64, 1 << 21])
 def block(request, monkeypatch):
-    monkeypatch.setattr("fastw2v.corpus.blocks.BLOCK", request.param)
+    monkeypatch.setattr("fastw2v.support.tuning.TEXT_BLOCK", request.param)
 
 
 def written(tmp_path, data, name="corpus.txt"):
@@ -106,7 +106,7 @@ def test_http(serve, monkeypatch):
         decoded(f"{url}/corpus.txt")
     with serve(b"no", status=404) as url, pytest.raises(OSError, match=r"corpus\.txt: 404$"):
         decoded(url.replace("//", "//user:secret@") + "/corpus.txt?token=secret")
-    monkeypatch.setattr("fastw2v.files.HTTP_TIMEOUT", 0.2)
+    monkeypatch.setattr("fastw2v.support.limits.HTTP_TIMEOUT", 0.2)
     with serve(b"a b", promised=500, stall=True) as url, pytest.raises(FormatError, match="timed out"):
         decoded(f"{url}/corpus.txt")
 
@@ -129,7 +129,7 @@ def test_a_subclass_that_iterates_is_obeyed(tmp_path):
 
 
 def test_tokens_of_any_kind(monkeypatch):
-    monkeypatch.setattr("fastw2v.corpus.sources.PIECE_IDS", 3)
+    monkeypatch.setattr("fastw2v.support.tuning.PIECE_IDS", 3)
     rows = [["new york", "", "1", 1, "\ud800", "\0"], [], [-(2**63), 2**64 - 1, -1, 2**63], ["x"] * 3000]
     assert decoded(rows) == decoded(map(tuple, rows)) == decoded(map(iter, rows)) == rows
     assert decoded(np.array([["a", "b"], ["c", "a"]])) == [["a", "b"], ["c", "a"]]
@@ -158,7 +158,7 @@ def test_bad_corpora(source, error, message):
 
 @pytest.mark.parametrize("step", [1, 3, 6, 1000])
 def test_integer_arrays(monkeypatch, step):
-    monkeypatch.setattr("fastw2v.corpus.arrays.STEP", step)
+    monkeypatch.setattr("fastw2v.support.tuning.PIECE_IDS", step)
     rows = [[], [7, -1, 2**62], [], [7], [0, 7], []]
     values, offsets = np.array([7, -1, 2**62, 7, 0, 7]), np.array([0, 0, 3, 3, 4, 6, 6], np.int8)
     column = pa.array([[9], *rows[:-1], None])[1:]
@@ -189,8 +189,8 @@ def test_endless_word_is_refused(tmp_path):
 
 def test_spilled_corpus_trains_the_same(corpus_file, monkeypatch):
     expected = Word2Vec(corpus_file, workers=1)
-    monkeypatch.setattr("fastw2v.corpus.blocks.BLOCK", 5000)
-    monkeypatch.setattr("fastw2v.corpus.encoded.SPILL_BYTES", 20_000)
+    monkeypatch.setattr("fastw2v.support.tuning.TEXT_BLOCK", 5000)
+    monkeypatch.setattr("fastw2v.support.tuning.SPILL_BYTES", 20_000)
     assert_same_vectors(Word2Vec(corpus_file, workers=1).wv, expected.wv)
 
 

@@ -8,9 +8,9 @@ from sklearn.decomposition import TruncatedSVD
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 from fastw2v import LSA, PPMISVD, DivergenceError, GloVe, cooccurrence, ppmi
-from fastw2v._native.glove_tiles import tile_rows
+from fastw2v._native.counts.glove_tiles import tile_rows
 from fastw2v.counts.svd import truncated_svd
-from fastw2v.rows import padded_zeros
+from fastw2v.support.rows import padded_zeros
 
 CELL = np.dtype([("row", "u2"), ("column", "u2"), ("log_count", "f4"), ("weight", "f4")])
 
@@ -69,8 +69,8 @@ def test_ppmi(smoothing, shift):
 @pytest.mark.parametrize("limits", [(1e9, 1e9), (0, 1e9), (0, 0)], ids=["dense", "scipy", "randomised"])
 @pytest.mark.parametrize("rank", [5, 60])
 def test_every_svd_agrees_with_numpy(monkeypatch, limits, rank):
-    monkeypatch.setattr("fastw2v.counts.svd.DENSE_CELLS", limits[0])
-    monkeypatch.setattr("fastw2v.counts.svd.EXACT_CELLS", limits[1])
+    monkeypatch.setattr("fastw2v.support.tuning.DENSE_CELLS", limits[0])
+    monkeypatch.setattr("fastw2v.support.tuning.EXACT_CELLS", limits[1])
     rng = np.random.default_rng(0)
     matrix = rng.normal(size=(200, 40)) * 0.93 ** np.arange(40) @ rng.normal(size=(40, 150))
     left, values = truncated_svd(sparse.csr_matrix(matrix), rank, 1, 2, False)

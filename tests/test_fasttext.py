@@ -12,7 +12,7 @@ from helpers import assert_same_vectors, damaged_copies, topic_purity, topic_sen
 from test_kernel import KEEP_ALL, WORDS, make, stream
 
 from fastw2v import FastText, FormatError, KeyedVectors, load_facebook_model, load_facebook_vectors, save_facebook_model
-from fastw2v.subwords import bags_of
+from fastw2v.vectors.bags import bags_of
 
 UNSEEN = ["a1x", "котёнок", "猫", "é", "😀😀", "x" * 40]
 

@@ -57,7 +57,7 @@ def test_errors_reach_the_caller(sentences, model, monkeypatch):
         model.train(sentences, callbacks=[Broken()])
     model.workers = 3
     with monkeypatch.context() as patch:
-        patch.setattr("fastw2v.training.tuning.pairs_per_step", lambda *args: 1 / 0)
+        patch.setattr("fastw2v.training.plans.pairs_per_step", lambda *args: 1 / 0)
         with pytest.raises(ZeroDivisionError):
             model.train(sentences)
     assert not worker_threads()
@@ -65,7 +65,7 @@ def test_errors_reach_the_caller(sentences, model, monkeypatch):
 
 
 def test_a_model_too_large_for_memory_is_refused_with_sizes(monkeypatch):
-    monkeypatch.setattr("fastw2v.machine.memory_limit", lambda: 16e9)
+    monkeypatch.setattr("fastw2v.support.machine.memory_limit", lambda: 16e9)
     with pytest.raises(
         MemoryError, match=r"100,000 words by 50,000 dimensions would take 40\.0 GB, but there is 16\.0"
     ):
@@ -133,7 +133,7 @@ def test_two_models_train_at_once(sentences):
 @linux_only
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 def test_a_forked_child_trains_and_searches_its_own_copy(sentences, monkeypatch):
-    monkeypatch.setattr("fastw2v.vectors.search.THREAD_WORK", 10)
+    monkeypatch.setattr("fastw2v.support.tuning.THREAD_WORK", 10)
     model = Word2Vec(sentences, workers=2, sg=1, sample=0)
     model.wv.most_similar("a1")
     before = model.wv[model.wv.index_to_key]
@@ -158,7 +158,7 @@ LIMITED = """
     import resource, signal, sys, numpy as np, fastw2v
     path, rows = sys.argv[1], np.arange(80_000).reshape(-1, 10) % 2000
     model = fastw2v.Word2Vec(rows, epochs=1)
-    fastw2v.corpus.encoded.SPILL_BYTES = int(sys.argv[4])
+    fastw2v.support.tuning.SPILL_BYTES = int(sys.argv[4])
     signal.signal(signal.SIGXFSZ, getattr(signal, sys.argv[2]))
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))
@@ -212,8 +212,8 @@ def test_a_killed_run_resumes_to_the_same_bits(tmp_path, corpus_file, options):
 
 @pytest.mark.parametrize("reread", [False, True])
 def test_every_checkpoint_resumes_exactly(sentences, tmp_path, monkeypatch, reread):
-    monkeypatch.setattr("fastw2v.corpus.sources.PIECE_IDS", 3000)
-    monkeypatch.setattr("fastw2v.corpus.sources.SEGMENT_IDS", 8000)
+    monkeypatch.setattr("fastw2v.support.tuning.PIECE_IDS", 3000)
+    monkeypatch.setattr("fastw2v.support.tuning.SEGMENT_IDS", 8000)
     saved = []
     with monkeypatch.context() as patch:
         patch.setattr(Word2Vec, "save", lambda model, path: saved.append(copy.deepcopy(model)))

@@ -7,10 +7,10 @@ import pytest
 import reference
 from helpers import run_python
 
-from fastw2v._native import supported
-from fastw2v.huffman import build_tree
-from fastw2v.rows import padded_zeros
-from fastw2v.sampling import alias_table
+from fastw2v._native.kernel import supported
+from fastw2v.corpus.sampling import alias_table
+from fastw2v.support.rows import padded_zeros
+from fastw2v.training.huffman import build_tree
 
 SIZES = [1, 15, 17, 100, 300]
 WORDS = 14
@@ -162,10 +162,14 @@ def test_learning_rate_falls_within_a_chunk(kernel):
 
 @pytest.mark.parametrize("build", [*supported(), "avx9000"])
 def test_environment_picks_the_build(build):
-    code = "import fastw2v.cli, sys; fastw2v.cli.main(['info']); print(*(m for m in sys.modules if 'kernel_' in m))"
+    code = """
+        import fastw2v.cli, sys
+        fastw2v.cli.main(["info"])
+        print(*(name for name in sys.modules if "kernel.avx" in name or "kernel.baseline" in name))
+    """
     result = run_python(code, env=os.environ | {"FASTW2V_KERNEL": build})
     if build in supported():
         assert f"kernel\t{build}\n" in result.stdout
-        assert result.stdout.endswith(f"\nfastw2v._native.kernel_{build}\n")
+        assert result.stdout.endswith(f"\nfastw2v._native.kernel.{build}\n")
     else:
         assert "FASTW2V_KERNEL is 'avx9000'" in result.stderr

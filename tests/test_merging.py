@@ -13,8 +13,8 @@ from fastw2v.distributed.cluster import layout
 from fastw2v.distributed.merging import Change, merge
 from fastw2v.distributed.rounds import round_end
 from fastw2v.distributed.shards import Shard, divide, list_shards, read_shard
-from fastw2v.huffman import build_tree, extend_tree, node_sums
 from fastw2v.training.chunks import Position
+from fastw2v.training.huffman import build_tree, extend_tree, node_sums
 
 
 def descend(rows, optimum, moments, visits):
@@ -26,7 +26,7 @@ def descend(rows, optimum, moments, visits):
 
 @pytest.mark.parametrize(("replicas", "boost"), [(1, 1), (2, 2), (8, 1), (8, 3)])
 def test_merged_rows_are_where_one_machine_ends(replicas, boost, monkeypatch):
-    monkeypatch.setattr("fastw2v.distributed.merging.MOST_GAIN", np.inf)
+    monkeypatch.setattr("fastw2v.support.tuning.MOST_GAIN", np.inf)
     rng = np.random.default_rng(0)
     axes = np.linalg.qr(rng.normal(size=(6, 6)))[0]
     moments, visits = axes * np.geomspace(0.001, 10, 6) @ axes.T, np.geomspace(100, 0.01, 30)

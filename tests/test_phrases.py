@@ -31,10 +31,10 @@ OPTIONS = [
 ]
 
 
-@pytest.mark.parametrize("options", OPTIONS, ids=str)
+@pytest.mark.parametrize("options", OPTIONS, ids=lambda value: None)
 @pytest.mark.parametrize("seed", range(4))
 def test_counts_scores_and_output_are_gensims_on_three_levels(monkeypatch, tmp_path, options, seed):
-    monkeypatch.setattr("fastw2v.corpus.sources.PIECE_IDS", 500)
+    monkeypatch.setattr("fastw2v.support.tuning.PIECE_IDS", 500)
     corpus = random_corpus(seed)
     for level in range(3):
         ours, theirs = Phrases(corpus[:100], **options), gensim.Phrases(corpus, **options)
@@ -58,7 +58,7 @@ def test_exported_phrases_are_gensims():
 
 
 def test_phrases_run_across_blocks_of_a_file(tmp_path, monkeypatch):
-    monkeypatch.setattr("fastw2v.corpus.blocks.BLOCK", 11)
+    monkeypatch.setattr("fastw2v.support.tuning.TEXT_BLOCK", 11)
     corpus = [sentence for sentence in random_corpus(0) if sentence]
     (tmp_path / "text").write_text("\n".join(map(" ".join, corpus)), encoding="utf-8")
     ours, expected = Phrases(tmp_path / "text", **OPTIONS[1]), list(gensim.Phrases(corpus, **OPTIONS[1])[corpus])
@@ -95,7 +95,7 @@ def test_edits_take_effect():
 
 
 def test_pruning_keeps_frequent_phrases(monkeypatch):
-    monkeypatch.setattr("fastw2v.corpus.sources.PIECE_IDS", 100)
+    monkeypatch.setattr("fastw2v.support.tuning.PIECE_IDS", 100)
     phrases = Phrases([["new", "york", f"w{i}"] for i in range(3000)], max_vocab_size=500, threshold=1e-4)
     assert len(phrases.vocab) <= 500
     assert (phrases.vocab["new_york"], list(phrases.export_phrases())) == (3000, ["new_york"])

@@ -73,9 +73,9 @@ def test_answers_are_gensims(wv, query):
 
 @pytest.mark.parametrize("seed", range(24))
 def test_every_search_route_gives_the_same_bits(kernel, seed, monkeypatch):
-    monkeypatch.setattr("fastw2v.vectors.search.THREAD_WORK", 2000)
-    monkeypatch.setattr("fastw2v.vectors.search.ROUND_WORK", 200_000)
-    monkeypatch.setattr("fastw2v.vectors.search.BATCH_QUERIES", 13)
+    monkeypatch.setattr("fastw2v.support.tuning.THREAD_WORK", 2000)
+    monkeypatch.setattr("fastw2v.support.tuning.ROUND_WORK", 200_000)
+    monkeypatch.setattr("fastw2v.support.tuning.BATCH_QUERIES", 13)
     rng = np.random.default_rng(seed)
     count, size, topn = int(rng.integers(30, 900)), [1, 3, 15, 17, 64, 100, 301, 8][seed % 8], int(rng.integers(1, 25))
     values = rng.standard_t(2, (count, size)) * [1, 0.01, 1][seed % 3] + [0, 1, 0][seed % 3]  # outliers; near ties
@@ -198,7 +198,7 @@ def test_word_movers_distance(wv):
 
 @pytest.mark.parametrize("read_only", [False, True])
 def test_queries_from_many_threads(wv, monkeypatch, read_only):
-    monkeypatch.setattr("fastw2v.vectors.search.THREAD_WORK", 100)
+    monkeypatch.setattr("fastw2v.support.tuning.THREAD_WORK", 100)
     expected = [wv.most_similar(key) for key in wv.index_to_key]
     if read_only:
         wv.make_read_only()

@@ -10,8 +10,8 @@ from scipy import stats
 from test_kernel import make
 
 from fastw2v import Word2Vec
-from fastw2v.huffman import build_tree, check_tree, extend_tree, path_sums, word_log_chances
-from fastw2v.sampling import alias_table, keep_chances, noise_chances
+from fastw2v.corpus.sampling import alias_table, keep_chances, noise_chances
+from fastw2v.training.huffman import build_tree, check_tree, extend_tree, path_sums, word_log_chances
 
 
 @pytest.mark.parametrize("seed", range(20))

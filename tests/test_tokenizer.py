@@ -65,7 +65,7 @@ def test_random_bytes_are_refused_exactly_when_python_refuses_them(seed):
 
 
 def test_raw_files(tmp_path, monkeypatch):
-    monkeypatch.setattr("fastw2v.corpus.blocks.BLOCK", 9)
+    monkeypatch.setattr("fastw2v.support.tuning.TEXT_BLOCK", 9)
     path, text = tmp_path / "raw", b"The cat, it seems.\r\n\r...\nSat!\n"
     path.write_bytes(text)
     assert decoded(LineSentence(path, tokenize=True)) == [["the", "cat", "it", "seems"], ["sat"]]

@@ -12,7 +12,7 @@ from helpers import assert_same_vectors, run_python, topic_purity, topic_sentenc
 from fastw2v import RULE_DEFAULT, RULE_DISCARD, RULE_KEEP, CallbackAny2Vec, DivergenceError, LineSentence, Word2Vec
 from fastw2v.corpus.sources import encode
 from fastw2v.training.chunks import rows_of
-from fastw2v.training.tuning import busiest_shares, copy_plan, noise_plan
+from fastw2v.training.plans import busiest_shares, copy_plan, noise_plan
 from fastw2v.training.weights import randomize
 
 MODES = [
@@ -72,8 +72,8 @@ def test_vocabulary_and_starting_vectors_are_gensims(options):
 @pytest.mark.parametrize("workers", [1, 3, 32, -1])
 @pytest.mark.parametrize("reread", [False, True])
 def test_every_token_of_a_long_line_is_trained_once_an_epoch(tmp_path, monkeypatch, workers, reread):
-    monkeypatch.setattr("fastw2v.corpus.blocks.BLOCK", 9000)
-    monkeypatch.setattr("fastw2v.corpus.sources.SEGMENT_IDS", 5000)
+    monkeypatch.setattr("fastw2v.support.tuning.TEXT_BLOCK", 9000)
+    monkeypatch.setattr("fastw2v.support.tuning.SEGMENT_IDS", 5000)
     words = [f"w{i}" for i in range(35_000)]
     (tmp_path / "line").write_text(" ".join(words))
     for source in ([words], tmp_path / "line"):
@@ -200,7 +200,7 @@ def test_progress_only_on_a_terminal(sentences, capsys, caplog, monkeypatch):
         def isatty(self):
             return True
 
-    monkeypatch.setattr("fastw2v.progress.DELAY", 0)
+    monkeypatch.setattr("fastw2v.support.tuning.PROGRESS_DELAY", 0)
     with caplog.at_level(logging.INFO, "fastw2v"):
         Word2Vec(sentences)
     assert capsys.readouterr() == ("", "")
@@ -222,7 +222,7 @@ def test_many_workers_with_copies_of_every_row(workers, mode, monkeypatch):
     ids = rng.integers(3, size=(30_000, 1)) * 4 + rng.integers(4, size=(30_000, 40))
     settings = {"vector_size": 16, "sample": 0, "alpha": 0.05, "epochs": 2} | mode
     alone = Word2Vec(ids, workers=1, **settings)
-    monkeypatch.setattr("fastw2v.training.tuning.COPY_VISITS", 100)
+    monkeypatch.setattr("fastw2v.support.tuning.COPY_VISITS", 100)
     model = Word2Vec(ids, workers=workers, **settings)
     assert model.loss_history[-1] == pytest.approx(alone.loss_history[-1], rel=0.03)
     assert all(near // 4 == key // 4 for key in range(12) for near, _ in model.wv.most_similar(key, topn=3))

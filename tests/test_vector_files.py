@@ -17,7 +17,7 @@ BINARY = b"3 2\n" + b"".join(f"{key} ".encode() + row.tobytes() for key, row in 
 
 @pytest.fixture(params=[16, 1 << 20])
 def load(request, tmp_path, monkeypatch):
-    monkeypatch.setattr("fastw2v.formats.word2vec.READ", request.param)
+    monkeypatch.setattr("fastw2v.support.tuning.FILE_BLOCK", request.param)
 
     def load(data, **options):
         (tmp_path / "vectors").write_bytes(data if isinstance(data, bytes) else data.encode())

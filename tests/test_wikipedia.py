@@ -56,7 +56,7 @@ def test_every_form_of_a_dump(dump, serve):
 
 
 def test_batches_may_end_anywhere(dump, monkeypatch):
-    monkeypatch.setattr("fastw2v.corpus.dump.BATCH", 333)
+    monkeypatch.setattr("fastw2v.support.tuning.DUMP_BATCH", 333)
     assert list(WikiCorpus(dump((HEAD + "".join(PAGES) * 150 + "</mediawiki>").encode(), "a.xml"))) == SENTENCES * 150
 
 

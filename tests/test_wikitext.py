@@ -5,7 +5,7 @@ import html
 import numpy as np
 import pytest
 
-from fastw2v._native.wikitext import plain_texts
+from fastw2v._native.wiki.wikitext import plain_texts
 
 
 def plain(wikitext):

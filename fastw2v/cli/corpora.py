@@ -11,10 +11,10 @@ from ..corpus.sources import encode
 from ..corpus.text import WholeLines, list_files
 from ..corpus.tokenizer import Tokenizer
 from ..corpus.wikipedia import WikiCorpus
-from ..files import Reader, check_writable, is_url, local_size, writing
-from ..hints import Source
-from ..machine import usable_cpus
 from ..phrases import ENGLISH_CONNECTOR_WORDS, FrozenPhrases, Phrases
+from ..support.files import Reader, check_writable, is_url, local_size, writing
+from ..support.hints import Source
+from ..support.machine import usable_cpus
 from .common import Arguments, Parser, add_command, report
 
 

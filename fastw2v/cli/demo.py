@@ -8,7 +8,7 @@ from pathlib import Path
 from pydoc_data.topics import topics
 from typing import Any
 
-from .._native import BUILD
+from .._native.kernel import BUILD
 from ..models import Word2Vec
 from .common import Arguments, add_command, report
 

@@ -4,8 +4,8 @@ import os
 from typing import Any
 
 from .. import plots
-from ..files import name_of, writing
-from ..hints import Key
+from ..support.files import name_of, writing
+from ..support.hints import Key
 from ..vectors.keyed import KeyedVectors
 from .common import Arguments, add_command, report
 from .corpora import refuse_overwrite

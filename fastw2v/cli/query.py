@@ -3,10 +3,10 @@
 import re
 from typing import Any
 
-from ..files import name_of
-from ..hints import Key
-from ..preprocessing import splitter
-from ..vectors.evaluation import read_analogies, read_lines
+from ..formats.evaluation_sets import read_analogies, read_lines
+from ..phrases.preprocessing import splitter
+from ..support.files import name_of
+from ..support.hints import Key
 from ..vectors.keyed import KeyedVectors
 from .common import Arguments, add_command, report
 from .vector_files import add_input, open_any, vectors_of

@@ -8,9 +8,10 @@ import time
 from contextlib import redirect_stdout
 from typing import Any
 
-from ..files import is_url, may_exist, name_of
 from ..models import FastText
-from ..models.word2vec import CHECKPOINT_SECONDS, Word2Vec
+from ..models.word2vec import Word2Vec
+from ..support import tuning
+from ..support.files import is_url, may_exist, name_of
 from .common import Arguments, add_command, report
 from .corpora import add_inputs, add_phrase_options, open_corpus, refuse_overwrite, show_progress, with_phrases
 from .vector_files import MODELS, add_format, write_any
@@ -130,7 +131,7 @@ def add_commands(commands: Any) -> None:
         flag, text = f"--{name.replace('_', '-')}", f"{text} (default: {int(defaults[name].default)})"
         parser.add_argument(flag, type=int, nargs="?", const=1, metavar="0|1", default=argparse.SUPPRESS, help=text)
     parser.add_argument("--checkpoint", help="where to keep it (default: OUTPUT.checkpoint, removed at the end)")
-    parser.add_argument("--checkpoint-every", type=float, default=CHECKPOINT_SECONDS, metavar="SECONDS")
+    parser.add_argument("--checkpoint-every", type=float, default=tuning.CHECKPOINT_SECONDS, metavar="SECONDS")
     parser.add_argument("--resume", action="store_true", help="go on from the checkpoint, if there is one")
     parser.add_argument("--cluster", metavar="ADDRESS", help="train on Ray: its head's HOST:PORT, auto, or local")
     parser.add_argument("--num-workers", type=int, metavar="N", help="Ray workers (default: one for each node)")

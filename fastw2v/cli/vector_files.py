@@ -5,13 +5,13 @@ import platform
 from typing import Any
 
 from .. import __version__
-from .._native import BUILD, supported
-from ..files import Reader, check_writable, compression_of, name_of, writing
+from .._native.kernel import BUILD, supported
 from ..formats import fasttext, gensim, native, word2vec
 from ..formats.saved import load_saved
-from ..machine import usable_cpus
 from ..models import LSA, PPMISVD, FastText, GloVe, KeyedVectors, Word2Vec
 from ..models.fasttext import load_facebook_model, load_facebook_vectors, save_facebook_model
+from ..support.files import Reader, check_writable, compression_of, name_of, writing
+from ..support.machine import usable_cpus
 from .common import Arguments, Parser, add_command, report
 
 FOLDERS = ("model2vec", "projector")

@@ -3,11 +3,11 @@
 import numpy as np
 
 from ..corpus.text import LineSentence
-from ..files import writing
 from ..formats.word2vec import read_counts
 from ..formats.word2vec_writer import write_counts
 from ..models import KeyedVectors, Word2Vec
-from ..rows import row_blocks, unit
+from ..support.files import writing
+from ..support.rows import row_blocks, unit
 from ..training.weights import randomize
 from .common import Arguments, Parser
 from .corpora import refuse_overwrite

@@ -6,13 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from .._native.encode import encode_integers
-from ..progress import Progress
-from ..workers import ordered_map
+from .._native.text.encode import encode_integers
+from ..support import tuning
+from ..support.progress import Progress
+from ..support.threads import ordered_map
 from .encoded import Piece
-from .text import MOST_READERS, NativeCorpus
-
-STEP = 1 << 19  # values in a piece
+from .text import NativeCorpus
 
 
 class RaggedArray(NativeCorpus):
@@ -31,17 +30,17 @@ class RaggedArray(NativeCorpus):
 
     def _encode(self, start: int) -> Piece:
         signed = self.values.dtype.kind == "i"
-        values = np.ascontiguousarray(self.values[start : start + STEP], np.int64 if signed else np.uint64)
+        values = np.ascontiguousarray(self.values[start : start + tuning.PIECE_IDS], np.int64 if signed else np.uint64)
         ends = self.offsets[1:]
-        bounds = np.minimum([start, start + STEP], np.iinfo(ends.dtype).max).astype(ends.dtype)
+        bounds = np.minimum([start, start + tuning.PIECE_IDS], np.iinfo(ends.dtype).max).astype(ends.dtype)
         first, last = np.searchsorted(ends, bounds)
-        last = len(ends) if start + STEP > len(self.values) else last
+        last = len(ends) if start + tuning.PIECE_IDS > len(self.values) else last
         return encode_integers(values.view(np.uint64), signed, ends[first:last].astype(np.int64) - start)
 
     def pieces(self, workers: int, progress: Progress) -> Generator[Piece, None, None]:
         progress.expect(len(self.values) + len(self), " words")
-        starts = range(0, len(self.values) + 1, STEP)
-        with closing(ordered_map(self._encode, starts, min(workers, MOST_READERS))) as pieces:
+        starts = range(0, len(self.values) + 1, tuning.PIECE_IDS)
+        with closing(ordered_map(self._encode, starts, min(workers, tuning.MOST_READERS))) as pieces:
             for piece in pieces:
                 progress.advance(len(piece[1]))
                 yield piece

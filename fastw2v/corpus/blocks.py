@@ -3,11 +3,10 @@
 import codecs
 from collections.abc import Iterator
 
-from ..errors import FormatError
-from ..files import Reader
+from ..support import limits, tuning
+from ..support.errors import FormatError
+from ..support.files import Reader
 
-BLOCK = 1 << 21
-LONGEST_WORD = 1 << 24  # bytes
 SPACES = [chr(code).encode() for code in range(0x3001) if chr(code).isspace()]
 
 # Bytes that another codec rejects become invalid UTF-8, so that one later check finds them, with their line.
@@ -18,7 +17,7 @@ def utf8_reads(reader: Reader, encoding: str, size: int | None = None) -> Iterat
     decoder = None if codecs.lookup(encoding).name == "utf-8" else codecs.getincrementaldecoder(encoding)
     decode = decoder("fastw2v.invalid").decode if decoder else None
     while True:
-        data = reader.read(size or BLOCK)
+        data = reader.read(size or tuning.TEXT_BLOCK)
         text = decode(data, not data) if decode and isinstance(data, bytes) else data
         yield text.encode(errors="surrogatepass") if isinstance(text, str) else text
         if not data:
@@ -37,8 +36,10 @@ def text_blocks(reader: Reader, encoding: str, limit: int | None = None) -> Iter
         cut = _last_gap(data)
         if not cut:
             rest += data
-            if len(rest) > LONGEST_WORD:
-                raise FormatError(f"{reader.name} has {LONGEST_WORD >> 20} MB without white space: is it split text?")
+            if len(rest) > limits.LONGEST_WORD:
+                raise FormatError(
+                    f"{reader.name} has {limits.LONGEST_WORD >> 20} MB without white space: is it split text?"
+                )
             continue
         block, rest = b"".join((rest, memoryview(data)[:cut])), data[cut:]
         if limit is not None:

@@ -11,11 +11,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 from xml.etree import ElementTree
 
-from ..errors import FormatError
-from ..files import Reader
+from ..support import limits, tuning
+from ..support.errors import FormatError
+from ..support.files import Reader
 
-BATCH = 1 << 22
-LONGEST_PAGE = 1 << 26  # bytes; MediaWiki allows 2 MB for a revision
 FILE_NAMES = ("File", "Image", "Media")
 # For dumps without <siteinfo>, and for aliases, which no dump lists. Others are told by their shape.
 CATEGORY_NAMES = (
@@ -82,7 +81,7 @@ def batches(reader: Reader) -> Iterator[Batch]:
         raise FormatError(f"{name} is not a MediaWiki XML export in UTF-8: it starts with {rest[:30]!r}")
     rest, names = rest[root.end() :], None
     while True:
-        data = reader.read(BATCH)
+        data = reader.read(tuning.DUMP_BATCH)
         rest += data
         if (cut := rest.rfind(b"</page>")) >= 0:
             xml, rest = rest[: cut + len(b"</page>")], rest[cut + len(b"</page>") :]
@@ -90,8 +89,10 @@ def batches(reader: Reader) -> Iterator[Batch]:
                 header = _parse(name, xml[: max(xml.find(b"<page>"), 0)])
                 names = _name_list(header, 6, FILE_NAMES), _name_list(header, 14, CATEGORY_NAMES)
             yield Batch(name, xml, *names)
-        if len(rest) > LONGEST_PAGE:
-            raise FormatError(f"{name} has a page of over {LONGEST_PAGE >> 20} MB: use a dump without page histories")
+        if len(rest) > limits.LONGEST_PAGE:
+            raise FormatError(
+                f"{name} has a page of over {limits.LONGEST_PAGE >> 20} MB: use a dump without page histories"
+            )
         if not data:
             break
     # A multistream file that is cut between two streams is still valid bz2.

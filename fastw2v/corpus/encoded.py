@@ -7,15 +7,14 @@ from typing import Any, TypeAlias
 import numpy as np
 from xxhash import xxh3_64
 
-from .._native.encode import encode_sentences
-from .._native.lexicon import Lexicon
-from ..hints import Array
-from ..progress import Progress
-from ..spool import Spool
+from .._native.text.encode import encode_sentences
+from .._native.text.lexicon import Lexicon
+from ..support import tuning
+from ..support.hints import Array
+from ..support.progress import Progress
+from ..support.spool import Spool
 
 END = -1  # follows each sentence
-SPILL_BYTES = 128 << 20
-PIECE_IDS = 1 << 21
 
 # Some ids, with the lexicon that numbers them. A sentence may run on into the next piece.
 Piece: TypeAlias = tuple[Lexicon, Array]
@@ -37,7 +36,7 @@ class EncodedCorpus:
     def __init__(self, pieces: Iterable[Piece], preprocessing: dict[str, Any] | None = None) -> None:
         self.preprocessing = preprocessing or {}
         self.lexicon = Lexicon()
-        self._spool, self._digest = Spool(np.int32, SPILL_BYTES), xxh3_64()
+        self._spool, self._digest = Spool(np.int32, tuning.SPILL_BYTES), xxh3_64()
         for lexicon, ids in pieces:
             self.lexicon.absorb(lexicon, ids)
             self._digest.update(ids.data)
@@ -69,8 +68,8 @@ class EncodedCorpus:
         table = np.full(len(self.lexicon) + 1, END - 1, np.int32)
         table[ids], table[END] = rows, END
         ends, parts, done = [np.zeros(1, np.int64)], [np.zeros(0, np.int32)], 0
-        for start in range(0, self.length, PIECE_IDS):
-            found = table[self.ids()[start : start + PIECE_IDS]]
+        for start in range(0, self.length, tuning.SCAN_IDS):
+            found = table[self.ids()[start : start + tuning.SCAN_IDS]]
             ends.append(done + np.cumsum(found >= 0)[found == END])
             parts.append(found[found >= 0])
             done += len(parts[-1])
@@ -78,9 +77,9 @@ class EncodedCorpus:
 
     def pieces(self, progress: Progress) -> Generator[Piece, None, None]:
         progress.expect(self.length, " words")
-        for start in range(0, self.length, PIECE_IDS):
-            progress.advance(min(PIECE_IDS, self.length - start))
-            yield self.lexicon.renumbered(self.ids()[start : start + PIECE_IDS])
+        for start in range(0, self.length, tuning.SCAN_IDS):
+            progress.advance(min(tuning.SCAN_IDS, self.length - start))
+            yield self.lexicon.renumbered(self.ids()[start : start + tuning.SCAN_IDS])
 
     @cached_property
     def counts(self) -> Array:

@@ -9,15 +9,13 @@ from typing import Any
 
 import numpy as np
 
-from .._native.encode import encode_sentences
-from ..files import is_url
-from ..progress import Progress
+from .._native.text.encode import encode_sentences
+from ..support import tuning
+from ..support.files import is_url
+from ..support.progress import Progress
 from .arrays import arrow_pieces, matrix_corpus
 from .encoded import END, EncodedCorpus, Piece
 from .text import NativeCorpus, WholeLines
-
-PIECE_IDS = 1 << 19
-SEGMENT_IDS = 1 << 23
 
 
 def is_one_shot(source: Any) -> bool:
@@ -58,10 +56,10 @@ def _iterable_pieces(sentences: Iterable[Any], progress: Progress) -> Generator[
     progress.expect(None, " words")
     iterator = iter(sentences)
     while True:
-        lexicon, ids = encode_sentences(iterator, PIECE_IDS)
+        lexicon, ids = encode_sentences(iterator, tuning.PIECE_IDS)
         progress.advance(len(ids))
         yield lexicon, ids
-        if len(ids) < PIECE_IDS:
+        if len(ids) < tuning.PIECE_IDS:
             return
 
 
@@ -96,7 +94,7 @@ def segments(source: Any, workers: int, encoding: str) -> Generator[EncodedCorpu
         size = 0
         for lexicon, ids in pieces:
             size += len(ids)
-            if size < SEGMENT_IDS:
+            if size < tuning.SEGMENT_IDS:
                 waiting.append((lexicon, ids))
                 continue
             cut = len(ids) - int(np.argmax(ids[::-1] == END))

@@ -9,18 +9,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._native.encode import decode_sentences, encode_text, tidy_lines
-from .._native.lexicon import Lexicon
-from ..files import Reader, is_url, local_size
-from ..hints import Source
-from ..machine import usable_cpus
-from ..progress import Progress
-from ..workers import ordered_map
+from .._native.text.encode import decode_sentences, encode_text, tidy_lines
+from .._native.text.lexicon import Lexicon
+from ..support import tuning
+from ..support.files import Reader, is_url, local_size
+from ..support.hints import Source
+from ..support.machine import usable_cpus
+from ..support.progress import Progress
+from ..support.threads import ordered_map
 from .blocks import text_blocks, undecodable
 from .encoded import END, Piece
 from .tokenizer import Tokenizer
-
-MOST_READERS = 6  # one thread merges their results, so more would only use memory
 
 
 def list_files(source: Source | Sequence[Source]) -> list[Source]:
@@ -128,7 +127,7 @@ class LineSentence(NativeCorpus):
         for file in files:
             if not isinstance(file, str | os.PathLike) and self._can_rewind(file):
                 file.seek(0)
-            with Reader(file, min(workers, MOST_READERS)) as reader:
+            with Reader(file, min(workers, tuning.MOST_READERS)) as reader:
                 for number, text in enumerate(text_blocks(reader, self.encoding, self.limit)):
                     progress.advance(reader.newly_read())
                     yield Block(reader.name, number == 0, text)
@@ -150,7 +149,7 @@ class LineSentence(NativeCorpus):
         workers = 1 if self.tokenizer and self.tokenizer.segmenter else workers  # it need not be thread-safe
         with (
             closing(self._blocks(workers, progress)) as blocks,
-            closing(ordered_map(self._try_split, blocks, min(workers, MOST_READERS))) as results,
+            closing(ordered_map(self._try_split, blocks, min(workers, tuning.MOST_READERS))) as results,
         ):
             for block, piece in results:
                 lines *= not block.first

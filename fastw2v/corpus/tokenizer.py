@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from .._native.words import KIND_SHIFT, UNSURE, Kind, split_words
+from .._native.text.words import KIND_SHIFT, UNSURE, Kind, split_words
 
 SINGLE = ("CJK UNIFIED", "CJK COMPATIBILITY", "HIRAGANA", "IDEOGRAPHIC", "HENTAIGANA")
 BREAKS = "\n\r\f"

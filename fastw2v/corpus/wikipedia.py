@@ -10,19 +10,19 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from .._native.encode import encode_text, tidy_lines
-from .._native.wikitext import plain_texts
-from ..files import Reader, local_size
-from ..hints import Source
-from ..machine import usable_cpus
-from ..progress import Progress
-from ..workers import ordered_map
+from .._native.text.encode import encode_text, tidy_lines
+from .._native.wiki.wikitext import plain_texts
+from ..support import tuning
+from ..support.files import Reader, local_size
+from ..support.hints import Source
+from ..support.machine import usable_cpus
+from ..support.progress import Progress
+from ..support.threads import ordered_map
 from .dump import Batch, Page, batches, damaged, pages_of
 from .encoded import Piece
 from .text import NativeCorpus, list_files, stored_bytes
 from .tokenizer import Tokenizer
 
-MOST_THREADS = 12  # each holds a few batches in memory
 ENTITY = re.compile(rb"&#?\w{1,30};")
 Result = TypeVar("Result")
 
@@ -102,7 +102,7 @@ class WikiCorpus(NativeCorpus):
             except UnicodeDecodeError:
                 raise damaged(batch.name, "a page is not UTF-8") from None
 
-        threads = min(self.processes or workers, MOST_THREADS)
+        threads = min(self.processes or workers, tuning.MOST_DUMP_THREADS)
         # The user's own functions need not be thread-safe, and would hold the GIL anyway.
         own_code = self.tokenizer_func or self.tokenizer.segmenter or self.filter_articles
         with closing(self._batches(threads, bar)) as source:

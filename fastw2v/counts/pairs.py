@@ -6,20 +6,19 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._native.pairs import Stretch
+from .._native.counts.pairs import Stretch
 from ..corpus.encoded import EncodedCorpus
+from ..corpus.sampling import keep_chances
+from ..corpus.selection import frequent_ids
 from ..corpus.sources import encode
-from ..hints import Array, Key
-from ..progress import Progress
-from ..sampling import keep_chances
-from ..settings import checked, reach
-from ..spool import Spool
-from ..sums import bands
-from ..vocabulary import frequent_ids
-from ..workers import ordered_map
+from ..support import limits, tuning
+from ..support.checks import checked, reach
+from ..support.hints import Array, Key
+from ..support.progress import Progress
+from ..support.spool import Spool
+from ..support.sums import bands
+from ..support.threads import ordered_map
 
-MEMORY = 2 << 30
-FARTHEST = 1 << 16  # the distance past which a weight stays as it is
 WEIGHTINGS = ("flat", "harmonic", "linear")
 
 
@@ -58,7 +57,7 @@ def check_weighting(settings: dict[str, Any]) -> None:
 
 
 def _weights(weighting: str, widest: int) -> Array:
-    distances = np.maximum(np.arange(min(widest, FARTHEST) + 1.0), 1)
+    distances = np.maximum(np.arange(min(widest, limits.FARTHEST_WEIGHT) + 1.0), 1)
     weights: dict[str, Array] = {
         "flat": distances**0,
         "harmonic": 1 / distances,
@@ -119,7 +118,7 @@ def cooccurrence(
     sample: float = 0,
     seed: int | None = 1,
     workers: int | None = None,
-    memory: float = MEMORY,
+    memory: float = tuning.COUNT_MEMORY,
     encoding: str = "utf-8",
     progress: bool | None = None,
 ) -> tuple[Any, list[Key]]:

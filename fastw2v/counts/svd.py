@@ -4,15 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from ..hints import Array
-from ..machine import require_memory
-from ..progress import Progress
-from ..rows import padded_width, row_blocks
-from ..sums import row_sums
-
-DENSE_CELLS = 1 << 18
-EXACT_CELLS = 1 << 20  # stored ones; up to here SciPy's exact method takes seconds
-ROUNDS = 8
+from ..support import tuning
+from ..support.hints import Array
+from ..support.machine import require_memory
+from ..support.progress import Progress
+from ..support.rows import padded_width, row_blocks
+from ..support.sums import row_sums
 
 
 def _gram(matrix: Array) -> tuple[Array, Array]:
@@ -38,8 +35,8 @@ def _randomized(matrix: Any, rank: int, seed: int, workers: int, show: bool | No
         return row_sums(dense, sparse.indptr, sparse.indices, sparse.data, workers=workers)
 
     right = np.random.default_rng(seed).standard_normal((matrix.shape[1], width), np.float32)
-    with Progress("Factorising", " rounds", ROUNDS, show) as bar:
-        for _ in range(ROUNDS):
+    with Progress("Factorising", " rounds", tuning.SVD_ROUNDS, show) as bar:
+        for _ in range(tuning.SVD_ROUNDS):
             left = _orthonormal(times(matrix, right))
             right = times(transposed, left)
             bar.advance(1)
@@ -51,9 +48,9 @@ def truncated_svd(matrix: Any, rank: int, seed: int, workers: int, show: bool | 
     """U and the singular values, largest first. Past the matrix's own rank, both are zero."""
     from scipy.sparse.linalg import svds
 
-    if matrix.nnz > EXACT_CELLS:
+    if matrix.nnz > tuning.EXACT_CELLS:
         left, values = _randomized(matrix.astype(np.float32, copy=False).tocsr(), rank, seed, workers, show)
-    elif np.prod(matrix.shape, dtype=float) <= DENSE_CELLS or rank >= min(matrix.shape) // 2 or not matrix.nnz:
+    elif np.prod(matrix.shape, dtype=float) <= tuning.DENSE_CELLS or rank >= min(matrix.shape) // 2 or not matrix.nnz:
         left, values, _ = np.linalg.svd(matrix.toarray().astype(np.float64), full_matrices=False)
     else:
         start = np.random.default_rng(seed).standard_normal(min(matrix.shape))

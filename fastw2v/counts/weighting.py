@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from ..hints import Array
-from ..settings import checked
-from ..sums import bands
+from ..support.checks import checked
+from ..support.hints import Array
+from ..support.sums import bands
 
 
 def ppmi(counts: Any, smoothing: float = 1.0, shift: float = 1.0) -> Any:

@@ -10,17 +10,16 @@ from unittest import mock
 import numpy as np
 from xxhash import xxh3_64
 
-from .._native.lexicon import Lexicon
+from .._native.text.lexicon import Lexicon
 from ..corpus.encoded import ids_in
-from ..extras import require
-from ..hints import Array
-from ..machine import usable_cpus
+from ..support import limits
+from ..support.extras import require
+from ..support.hints import Array
+from ..support.machine import usable_cpus
 from .shards import Shard, divide
 from .worker import Assignment, Survey, Worker
 
 logger = logging.getLogger(__name__)
-
-RETRIES = 5  # of one call, so that a worker that always dies ends the run
 
 
 @contextmanager
@@ -76,7 +75,9 @@ class Cluster:
         count, self.threads, cpus = layout(nodes, count, threads)
         if cpus and sum(n // cpus for n in nodes) < count:
             logger.warning("waiting for the cluster to grow to %d workers of %d CPUs", count, cpus)
-        actor = ray.remote(num_cpus=cpus, max_restarts=-1, max_task_retries=RETRIES, scheduling_strategy="SPREAD")
+        actor = ray.remote(
+            num_cpus=cpus, max_restarts=-1, max_task_retries=limits.RAY_RETRIES, scheduling_strategy="SPREAD"
+        )
         kind, self.ray = actor(Worker), ray
         self.workers = [kind.remote() for _ in range(count)]
         for worker in self.workers:

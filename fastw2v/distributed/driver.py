@@ -4,15 +4,14 @@ from contextlib import ExitStack
 from typing import Any
 
 from ..corpus.sources import preprocessing_of
-from ..files import check_writable
-from ..hints import Path
-from ..models.word2vec import CHECKPOINT_SECONDS, Word2Vec
-from ..settings import check_number
+from ..models.word2vec import Word2Vec
+from ..support import limits, tuning
+from ..support.checks import check_number
+from ..support.files import check_writable
+from ..support.hints import Path
 from .cluster import Cluster, connected
 from .rounds import ClusterRun
 from .shards import list_shards
-
-MOST_WORKERS = 256  # a round sends a message from each to each
 
 
 def train(
@@ -21,7 +20,7 @@ def train(
     *,
     address: str | None = None,
     checkpoint: Path | None = None,
-    checkpoint_every: float = CHECKPOINT_SECONDS,
+    checkpoint_every: float = tuning.CHECKPOINT_SECONDS,
     resume: bool = False,
     initial_vectors: Any = None,
     **settings: Any,
@@ -33,7 +32,7 @@ def train(
     goes on from the checkpoint, if there is one.
     """
     if num_workers is not None:
-        num_workers = check_number("num_workers", num_workers, 1, MOST_WORKERS, True)
+        num_workers = check_number("num_workers", num_workers, 1, limits.MOST_RAY_WORKERS, True)
     if refused := [name for name in ("sentences", "corpus_file", "reread") if settings.get(name)]:
         raise TypeError(f"a cluster run takes no {refused[0]}: each worker encodes its shards once")
     if checkpoint is not None:

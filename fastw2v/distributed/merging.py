@@ -11,19 +11,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..hints import Array
-from ..huffman import node_sums
-from ..rows import row_blocks
+from ..support import tuning
+from ..support.hints import Array
+from ..support.rows import row_blocks
+from ..training.huffman import node_sums
 from ..training.trainable import Trainable
-
-# The slope of the sigmoid, summed over the scores of one example, and for one node.
-SAMPLED_SLOPE = 0.65
-NODE_SLOPE = 0.2
-CBOW_SLOPE = 0.5  # of those, since its predictions are surer
-MOMENT_ROWS = 8192
-NEGLIGIBLE = 0.25  # curvature below which the sum is right
-HIGHEST_ALPHA = 0.075
-MOST_GAIN = 3  # times one replica's change, where all agree; less holds back rows that have far to go
 
 
 class Change(NamedTuple):
@@ -38,12 +30,12 @@ def boost_of(alpha: float, replicas: int) -> float:
 
     A replica then moves further along the path that one machine would take, so fewer rounds are needed.
     """
-    return max(1, min(replicas, HIGHEST_ALPHA / max(alpha, 1e-30)))
+    return max(1, min(replicas, tuning.HIGHEST_REPLICA_ALPHA / max(alpha, 1e-30)))
 
 
 def _moments(rows: Array, weights: Array, spread: float = 1) -> Array:
     """The weighted sum of each row's outer product, with the part around the mean scaled by `spread`."""
-    top = np.argpartition(weights, -min(MOMENT_ROWS, len(rows)))[-MOMENT_ROWS:]
+    top = np.argpartition(weights, -min(tuning.MOMENT_ROWS, len(rows)))[-tuning.MOMENT_ROWS :]
     picked, shares = rows[top], (weights[top] / max(weights[top].sum(), 1e-30)).astype(np.float32)
     mean = shares @ picked
     moments: Array = spread * (picked.T * shares) @ picked + (1 - spread) * np.outer(mean, mean)
@@ -58,15 +50,17 @@ def curvatures(model: Trainable, text: Array, context: int) -> dict[str, tuple[A
     matrices = {name: rows.array for name, rows in model._matrices().items()}
     slopes = {}
     if "outputs" in matrices:
-        slopes["outputs"] = text if model.softmax else SAMPLED_SLOPE * (text + model._sampling().noise_chances) / 2
+        slopes["outputs"] = (
+            text if model.softmax else tuning.SAMPLED_SLOPE * (text + model._sampling().noise_chances) / 2
+        )
     if "nodes" in matrices:
-        slopes["nodes"] = NODE_SLOPE * node_sums(np.asarray(model._outputs.links), text)
+        slopes["nodes"] = tuning.NODE_SLOPE * node_sums(np.asarray(model._outputs.links), text)
     together, spread, scale = 1.0, 1.0, 1.0
     if not model.sg:
         # CBOW's input is a mean, which varies less than a word does. Related words in it all move together.
         together, spread = max(1, context / 3), min(1, 0.15 + 1.5 / context)
         scale = 1 if model.cbow_mean else context**2
-        slopes = {name: CBOW_SLOPE * slope for name, slope in slopes.items()}
+        slopes = {name: tuning.CBOW_SLOPE * slope for name, slope in slopes.items()}
     inputs = scale * _moments(matrices["inputs"], text / text.sum(), spread)
     outputs = sum(_moments(matrices[name], slope) for name, slope in slopes.items())
     return {"inputs": (text * together, np.asarray(outputs))} | {name: (s, inputs) for name, s in slopes.items()}
@@ -86,13 +80,13 @@ def merge(start: Array, changes: Sequence[Change], moments: Array, boost: float 
             squares.append(np.einsum("ij,ij->i", change.rows[block], change.rows[block]) + np.float32(1e-30))
         # A row that only some replicas met is shared among those.
         replicas = (np.sqrt(squares).sum(0) ** 2 / sum(squares))[:, None]
-        first = np.count_nonzero(scales * visits[block].max() < NEGLIGIBLE)
+        first = np.count_nonzero(scales * visits[block].max() < tuning.NEGLIGIBLE_CURVATURE)
         curved = np.ascontiguousarray(axes[:, first:])
         c = np.maximum(visits[block, None] * scales[first:], 0.01)
         excess = 1 - boost * (1 - np.exp(-c)) / (replicas * (1 - np.exp(-c * (boost / replicas))))
         total -= (total @ curved * excess) @ curved.T
         # A row can be curved in a direction of its own. The replicas' changes then agree, and their sum overshoots.
         gains = np.einsum("ij,ij->i", total, total) / (boost * sum(squares))
-        total /= boost * np.maximum(gains / MOST_GAIN, 1)[:, None]
+        total /= boost * np.maximum(gains / tuning.MOST_GAIN, 1)[:, None]
         total += start[block]
     return merged

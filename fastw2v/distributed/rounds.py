@@ -5,25 +5,20 @@ from collections.abc import Generator
 from typing import Any
 
 from ..models.word2vec import Word2Vec
+from ..support import tuning
 from ..training.chunks import Position, Trained
 from ..training.epochs import Run
 from .cluster import Cluster
 from .merging import boost_of
 from .worker import Blueprint, Round
 
-ROUNDS_PER_WORKER = 6
-MOST_ROUNDS = 64
-FIRST_ROUND = 1 << 18  # ids for each worker
-GROWTH = 0.5
-LONGEST_ROUND = 1 << 29  # ids for each thread: about a minute, which is what a dead worker loses
-
 
 def round_end(position: Position, workers: int, threads: int) -> int:
     """Rounds start short, since replicas that began far from any optimum would each find another one."""
     done = position.epoch * position.epoch_ids + position.ids_done
-    rounds = min(ROUNDS_PER_WORKER * workers, MOST_ROUNDS) if workers > 1 else 1
-    limits = [position.epochs * position.epoch_ids / rounds, LONGEST_ROUND * workers * threads]
-    length = min(*limits, max(FIRST_ROUND * workers, GROWTH * done)) if workers > 1 else min(limits)
+    rounds = min(tuning.ROUNDS_PER_WORKER * workers, tuning.MOST_ROUNDS) if workers > 1 else 1
+    limits = [position.epochs * position.epoch_ids / rounds, tuning.LONGEST_ROUND * workers * threads]
+    length = min(*limits, max(tuning.FIRST_ROUND * workers, tuning.ROUND_GROWTH * done)) if workers > 1 else min(limits)
     left = position.epoch_ids - position.ids_done
     return position.ids_done + math.ceil(left / max(round(left / length), 1))
 

@@ -16,14 +16,13 @@ from ..corpus.encoded import END, Piece
 from ..corpus.sources import is_one_shot, pieces_of
 from ..corpus.text import LineSentence, WholeLines, list_files
 from ..corpus.wikipedia import WikiCorpus
-from ..errors import FormatError
-from ..files import is_url, local_size, name_of
-from ..hints import Array
-from ..progress import Progress
+from ..support import tuning
+from ..support.errors import FormatError
+from ..support.files import is_url, local_size, name_of
+from ..support.hints import Array
+from ..support.progress import Progress
 
 READ_ONCE = "a restarted worker reads its shards again, so none can be a generator, pipe or open file"
-SLACK = 1.05
-LONGEST_WAIT = 10_000  # ids from where a shard is cut to the end of that sentence
 
 
 @dataclass
@@ -86,7 +85,7 @@ def divide(shards: list[Shard], workers: int) -> list[list[Shard]]:
         while left > 0:
             load, worker = heapq.heappop(loads)
             # Cutting a shard means reading it twice, which only a real imbalance repays.
-            taken = left if load + left * size <= SLACK * fair else (fair - load) / size
+            taken = left if load + left * size <= tuning.SHARD_SLACK * fair else (fair - load) / size
             plan[worker].append((number, replace(shard, start=1 - left, stop=1 - (left - taken))))
             heapq.heappush(loads, (load + taken * size, worker))
             left -= taken
@@ -112,7 +111,7 @@ def _block_corpus(block: Any) -> Any:
 def _cut(ids: Array, share: float) -> int:
     """The place that far into some ids, or else just after the sentence there."""
     at = round(share * len(ids))
-    ends = np.flatnonzero(ids[at - 1 : at + LONGEST_WAIT] == END) if at else ids[:0]
+    ends = np.flatnonzero(ids[at - 1 : at + tuning.CUT_SEARCH] == END) if at else ids[:0]
     return at + int(ends[0]) if len(ends) else at
 
 

@@ -7,18 +7,17 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..corpus.encoded import EncodedCorpus
-from ..errors import FormatError
-from ..hints import Array, Key
 from ..models.word2vec import Word2Vec
-from ..rows import Rows
-from ..training import tuning
+from ..support import tuning
+from ..support.errors import FormatError
+from ..support.hints import Array, Key
+from ..support.rows import Rows
+from ..support.threads import ordered_map
+from ..training import plans
 from ..training.chunks import Position, Trained, rows_of, train_chunks
 from ..training.weights import counts_of
-from ..workers import ordered_map
 from .merging import Change, curvatures, merge
 from .shards import Shard, read_shard
-
-SAMPLED_IDS = 1 << 19  # of a round, to count its words
 
 Block = dict[str, Array]  # every n-th row of each matrix
 
@@ -99,7 +98,7 @@ class Worker:
     def _text_shares(self, model: Word2Vec, lookup: Array, start: int, stop: int) -> Array:
         """A sorted corpus has some words far more often in one round than overall."""
         usual = model._sampling().shares
-        rows, chances = lookup[self.corpus.ids()[start : stop : (stop - start) // SAMPLED_IDS + 1] + 1].T
+        rows, chances = lookup[self.corpus.ids()[start : stop : (stop - start) // tuning.SAMPLED_IDS + 1] + 1].T
         seen = np.bincount(np.minimum(rows, len(usual)), chances, len(usual) + 1)[:-1]
         shares: Array = np.maximum(seen / max(seen.sum(), 1), usual / usual.sum())
         return shares
@@ -126,7 +125,7 @@ class Worker:
         total = Trained.total(train_chunks(model, self.corpus, lookup, position, 0, stop, boost=work.boost))
         effort = total.examples * position.alpha_at((start + stop) // 2, model)
         text = self._text_shares(model, lookup, start, stop)
-        curved = curvatures(model, text, tuning.usual_context(model, self.corpus))
+        curved = curvatures(model, text, plans.usual_context(model, self.corpus))
         visits = {name: (effort * shares).astype(np.float32) for name, (shares, _) in curved.items()}
         moments = {name: moments for name, (_, moments) in curved.items()}
         return total, moments, *ordered_map(changes, range(count), own.threads)

@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from ..extras import require
-from ..files import writing
-from ..hints import Array
-from ..hints import Path as PathLike
+from ..support.extras import require
+from ..support.files import writing
+from ..support.hints import Array
+from ..support.hints import Path as PathLike
 from .word2vec_writer import key_names, write
 
 UNKNOWN = "[UNK]"

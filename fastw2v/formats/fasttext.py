@@ -6,12 +6,13 @@ from typing import IO, Any
 
 import numpy as np
 
-from ..errors import FormatError
-from ..files import Reader, writing
-from ..hints import Array, Source
-from ..machine import require_memory
-from ..rows import row_blocks
-from ..settings import checked
+from ..support import tuning
+from ..support.checks import checked
+from ..support.errors import FormatError
+from ..support.files import Reader, writing
+from ..support.hints import Array, Source
+from ..support.machine import require_memory
+from ..support.rows import row_blocks
 
 MAGIC = struct.pack("<i", 793712314)
 ARGUMENTS = (
@@ -42,7 +43,6 @@ SETTINGS = {
 }
 HS, NEGATIVE_SAMPLING = 1, 2  # values of "loss"
 CBOW, SKIPGRAM = 1, 2  # values of "model"
-READ = 1 << 20
 
 
 @dataclass
@@ -63,7 +63,7 @@ class _Input:
         return FormatError(f"{self.reader.name} is not a whole fastText model: {why}")
 
     def more(self) -> None:
-        if not (data := self.reader.read(READ)):
+        if not (data := self.reader.read(tuning.FILE_BLOCK)):
             raise self.damaged("it is cut short")
         self.data, self.at = self.data[self.at :] + data, 0
 
@@ -78,7 +78,7 @@ class _Input:
 
     def word(self) -> bytes:
         while (end := self.data.find(b"\0", self.at)) < 0:
-            if len(self.data) - self.at > 16 * READ:
+            if len(self.data) - self.at > 16 * tuning.FILE_BLOCK:
                 raise self.damaged("a word has no end")
             self.more()
         return self.take(end + 1 - self.at)[:-1]
@@ -93,7 +93,7 @@ class _Input:
         require_memory(4 * rows * columns, f"the matrix in {self.reader.name}", "Use its .vec file with limit=.")
         matrix = np.empty((rows, columns), np.float32)
         for part in (matrix[first:], matrix[:first]):
-            for block in row_blocks(part, READ):
+            for block in row_blocks(part, tuning.FILE_BLOCK):
                 part[block] = np.frombuffer(self.take(part[block].nbytes), "<f4").reshape(-1, columns)
                 if not np.isfinite(part[block]).all():
                     raise self.damaged("it holds NaN or infinity")

@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from ..errors import FormatError
-from ..files import Reader, name_of
-from ..hints import Array, Source
-from ..subwords import bags_of, word_vectors
+from ..support.errors import FormatError
+from ..support.files import Reader, name_of
+from ..support.hints import Array, Source
+from ..vectors.bags import bags_of, word_vectors
 from .inert_pickle import Inert, loads, to_array
 from .native import Contents
 

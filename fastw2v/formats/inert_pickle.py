@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from ..hints import Array
+from ..support.hints import Array
 
 
 class Inert(dict[Any, Any]):

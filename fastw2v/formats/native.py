@@ -11,17 +11,16 @@ from typing import IO, Any, TypeAlias
 import numpy as np
 from xxhash import xxh3_64
 
-from ..errors import FormatError
-from ..files import Reader, writing
-from ..hints import Array, Source
-from ..machine import require_memory
-from ..rows import row_blocks
+from ..support import limits, tuning
+from ..support.errors import FormatError
+from ..support.files import Reader, writing
+from ..support.hints import Array, Source
+from ..support.machine import require_memory
+from ..support.rows import row_blocks
 
 MAGIC = b"\x89fastw2v"
 VERSION = 1
 LEAD = struct.Struct("<8sII")  # magic, version, the header's length
-LONGEST_HEADER = 1 << 24
-READ = 1 << 20
 
 Later: TypeAlias = Callable[[Callable[[], None]], None]
 
@@ -75,12 +74,12 @@ def save(target: Source, contents: Contents) -> None:
         arrays.append(array)
         table.append({"name": name, "dtype": "json" if is_list else array.dtype.str, "shape": array.shape})
     header = to_json({"kind": contents.kind, "meta": contents.meta, "sections": table})
-    if len(header) > LONGEST_HEADER:
-        raise ValueError(f"the settings and attributes take over {LONGEST_HEADER >> 20} MB")
+    if len(header) > limits.LONGEST_HEADER:
+        raise ValueError(f"the settings and attributes take over {limits.LONGEST_HEADER >> 20} MB")
     with writing(target) as file:
         _write_section(file, [LEAD.pack(MAGIC, VERSION, len(header)), header])
         for array in arrays:
-            _write_section(file, (array[block].tobytes() for block in row_blocks(array, READ)))
+            _write_section(file, (array[block].tobytes() for block in row_blocks(array, tuning.FILE_BLOCK)))
 
 
 class _Sections:
@@ -110,8 +109,8 @@ class _Sections:
 
     def skip(self, size: int) -> None:
         if self.reader.size is None:
-            for start in range(0, size, READ):
-                self.exactly(min(READ, size - start))
+            for start in range(0, size, tuning.FILE_BLOCK):
+                self.exactly(min(tuning.FILE_BLOCK, size - start))
         else:
             self.reader.raw.seek(size, 1)
         self.tail(size)
@@ -131,8 +130,8 @@ class _Sections:
     def read(self, name: str, size: int) -> Array:
         require_memory(size, f"{self.reader.name}'s {name}", "Load it with mmap='r'.")
         data, digest = np.empty(size, np.uint8), xxh3_64()
-        for start in range(0, size, READ):
-            part = self.exactly(min(READ, size - start))
+        for start in range(0, size, tuning.FILE_BLOCK):
+            part = self.exactly(min(tuning.FILE_BLOCK, size - start))
             digest.update(part)
             data.data[start : start + len(part)] = part
         self.check(name, digest, self.tail(size))
@@ -147,7 +146,7 @@ def _read_header(sections: _Sections) -> Any:
             f"{sections.reader.name} has format version {version}, and this fastw2v reads up to {VERSION}. "
             "Upgrade fastw2v to open newer files."
         )
-    if length > LONGEST_HEADER:
+    if length > limits.LONGEST_HEADER:
         raise sections.damaged("its header is too long")
     header = sections.exactly(length)
     sections.check("header", xxh3_64(lead + header), sections.tail(LEAD.size + length))

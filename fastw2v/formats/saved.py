@@ -4,9 +4,9 @@ from collections.abc import Callable, Collection
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
-from ..errors import FormatError
-from ..files import Reader
-from ..hints import Source
+from ..support.errors import FormatError
+from ..support.files import Reader
+from ..support.hints import Source
 from . import gensim, native
 
 Model = TypeVar("Model")

@@ -11,17 +11,15 @@ from typing import Any
 
 import numpy as np
 
-from .._native.vector_rows import parse_binary, parse_text
+from .._native.formats.vector_rows import parse_binary, parse_text
 from ..corpus.blocks import utf8_reads
-from ..errors import CutShortError, FormatError
-from ..files import Reader
-from ..hints import Array, Source
-from ..machine import require_memory, usable_cpus
-from ..workers import ordered_map
+from ..support import limits, tuning
+from ..support.errors import CutShortError, FormatError
+from ..support.files import Reader
+from ..support.hints import Array, Source
+from ..support.machine import require_memory, usable_cpus
+from ..support.threads import ordered_map
 
-READ = 1 << 20
-LONGEST_ROW = 1 << 26  # bytes
-MOST_THREADS = 16
 HEADER = re.compile(rb"[ \t]*(\d{1,18})[ \t]+(\d{1,9})[ \t\r]*(\n|\Z)")
 NUMBER = re.compile(rb"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
 # A key may hold spaces, so a row with a value too many would pass for a longer key. "web 2.0" is one; these are not.
@@ -69,8 +67,8 @@ def _line_blocks(reads: Iterator[bytes], name: str) -> Iterator[bytes]:
             yield b"".join((rest, memoryview(data)[:cut]))
             rest = b""
         rest += data[cut:]
-        if len(rest) > LONGEST_ROW:
-            raise FormatError(f"{name} has a line of over {LONGEST_ROW >> 20} MB")
+        if len(rest) > limits.LONGEST_ROW:
+            raise FormatError(f"{name} has a line of over {limits.LONGEST_ROW >> 20} MB")
     yield rest
 
 
@@ -99,7 +97,7 @@ def _read_text(reads: Iterator[bytes], table: _Table, line: int, whole: bool) ->
         return block, *parse_text(block, table.size, table.most)
 
     blocks = _line_blocks(reads, table.name)
-    with closing(ordered_map(parse, blocks, min(usable_cpus(), MOST_THREADS))) as results:
+    with closing(ordered_map(parse, blocks, min(usable_cpus(), tuning.MOST_FILE_THREADS))) as results:
         for block, keys, vectors, lines, used in results:
             if len(vectors) > (room := table.most - len(table.keys)):
                 keys, vectors, lines, used = parse_text(block, table.size, room)
@@ -133,7 +131,7 @@ def _read_binary(reads: Iterator[bytes], table: _Table, whole: bool) -> None:
         keys, _, used, bad = parse_binary(data, table.reserve(len(data) // (4 * table.size)))
         table.add_keys(keys, "row", len(table.keys) + 1)
         rest = data[used:]
-        if bad or len(rest) > LONGEST_ROW:
+        if bad or len(rest) > limits.LONGEST_ROW:
             raise FormatError(f"{table.name}, row {len(table.keys) + 1}: it holds NaN or infinity, or is not binary")
         if len(table.keys) == table.most:
             if not whole:
@@ -144,7 +142,7 @@ def _read_binary(reads: Iterator[bytes], table: _Table, whole: bool) -> None:
 
 def _is_text(start: bytes, size: int) -> bool:
     """Whether what follows the header reads as lines of text. Real binary rows do not."""
-    lines = start[: start.rfind(b"\n") + 1] if len(start) > READ // 2 else start
+    lines = start[: start.rfind(b"\n") + 1] if len(start) > tuning.FILE_BLOCK // 2 else start
     _, vectors, _, used = parse_text(lines, size, sys.maxsize)
     return len(vectors) > 0 and used == len(lines) and (len(vectors) > 1 or size > 1 or lines.endswith(b"\n"))
 
@@ -161,11 +159,11 @@ def _headless_size(start: bytes) -> int:
 
 
 def _first_bytes(reader: Reader, binary: bool, encoding: str) -> tuple[bytes, Iterator[bytes]]:
-    reads = utf8_reads(reader, "utf-8" if binary else encoding, READ)
+    reads = utf8_reads(reader, "utf-8" if binary else encoding, tuning.FILE_BLOCK)
     start = b""
     for data in reads:
         start += data
-        if start.count(b"\n") > 20 or len(start) > 16 * READ:
+        if start.count(b"\n") > 20 or len(start) > 16 * tuning.FILE_BLOCK:
             break
     start = start.removeprefix(codecs.BOM_UTF8)
     if not binary and b"\n" not in start:
@@ -176,7 +174,7 @@ def _first_bytes(reader: Reader, binary: bool, encoding: str) -> tuple[bytes, It
 def layout_of(source: Source, encoding: str = "utf-8") -> tuple[bool, bool]:
     """The `binary` and `no_header` arguments that fit a file."""
     with Reader(source) as reader:
-        start = reader.read(READ).removeprefix(codecs.BOM_UTF8)
+        start = reader.read(tuning.FILE_BLOCK).removeprefix(codecs.BOM_UTF8)
     if not HEADER.match(start):  # it may be text in another encoding, or with CR line ends
         start = start.decode(encoding, "replace").encode().replace(b"\r", b"\n").replace(b"\n\n", b"\n")
     header = HEADER.match(start)
@@ -225,7 +223,7 @@ def read(
                 f"{name}, line 1: expected the header 'count dimensions', but found {start[:40]!r}. Pass "
                 "no_header=True for GloVe's format, or encoding= for UTF-16. Use load() for a saved model."
             )
-        if not 0 < size < LONGEST_ROW // 4:
+        if not 0 < size < limits.LONGEST_ROW // 4:
             raise FormatError(f"{name}, line 1: these are not vectors, as they would have {size:,} dimensions")
         if binary and _is_text(start, size):
             raise FormatError(f"{name}, line 2: this is a text file, so pass binary=False")

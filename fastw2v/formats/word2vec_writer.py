@@ -6,15 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from .._native.vector_rows import format_rows
-from ..files import writing
-from ..hints import Array, Source
-from ..machine import usable_cpus
-from ..rows import row_blocks
-from ..workers import ordered_map
-from .word2vec import ENDS_IN_VALUE, MOST_THREADS, all_end_in_decimals
-
-BLOCK = 1 << 19  # bytes of vectors
+from .._native.formats.vector_rows import format_rows
+from ..support import tuning
+from ..support.files import writing
+from ..support.hints import Array, Source
+from ..support.machine import usable_cpus
+from ..support.rows import row_blocks
+from ..support.threads import ordered_map
+from .word2vec import ENDS_IN_VALUE, all_end_in_decimals
 
 
 def key_names(keys: Sequence[Any], prefix: str, binary: bool) -> list[str]:
@@ -48,8 +47,11 @@ def write(
         data = format_rows(("\n".join(names[block]) + "\n").encode(), values, binary)
         return bytes(data[1:]).replace(b"\n ", b"\n").replace(b" ", b"\t") if tabs else data
 
-    threads = min(usable_cpus(), MOST_THREADS)
-    with writing(target, append) as file, closing(ordered_map(rows, row_blocks(vectors, BLOCK), threads)) as parts:
+    threads = min(usable_cpus(), tuning.MOST_FILE_THREADS)
+    with (
+        writing(target, append) as file,
+        closing(ordered_map(rows, row_blocks(vectors, tuning.PRINTED_BLOCK), threads)) as parts,
+    ):
         if total is not None:
             file.write(f"{total} {vectors.shape[1]}\n".encode())
         for part in parts:

@@ -7,18 +7,18 @@ from typing import Any
 
 import numpy as np
 
-from .._native.lexicon import Lexicon
+from .._native.text.lexicon import Lexicon
 from ..corpus.encoded import EncodedCorpus, ids_in, lexicon_of
+from ..corpus.selection import TrimRule, by_frequency, least_count, retained_ids
 from ..corpus.sources import encode, is_one_shot, pieces_of, preprocessing_of, stamp_of
-from ..hints import Array, Key
-from ..preprocessing import Tokenizing
-from ..progress import Progress
-from ..rows import Rows
+from ..phrases.preprocessing import Tokenizing
+from ..support.hints import Array, Key
+from ..support.progress import Progress
+from ..support.rows import Rows
 from ..training.chunks import Position
 from ..training.trainable import Trainable
 from ..training.weights import Outputs, counts_of, matrix_bytes, randomize, require_room, start_vectors
 from ..vectors.keyed import KeyedVectors
-from ..vocabulary import TrimRule, by_frequency, least_count, retained_ids
 
 logger = logging.getLogger(__name__)
 

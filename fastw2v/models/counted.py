@@ -3,16 +3,16 @@
 from typing import Any, ClassVar, Self
 
 from ..corpus.encoded import EncodedCorpus
+from ..corpus.selection import frequent_ids
 from ..corpus.sources import encode
 from ..counts.pairs import check_weighting
 from ..formats import native
 from ..formats.saved import load_saved
-from ..hints import Array, Source
-from ..preprocessing import Tokenizing
-from ..rows import Rows
-from ..settings import checked
+from ..phrases.preprocessing import Tokenizing
+from ..support.checks import checked
+from ..support.hints import Array, Source
+from ..support.rows import Rows
 from ..vectors.keyed import KeyedVectors, own_attributes, restore_attributes
-from ..vocabulary import frequent_ids
 from .base import one_corpus
 
 NOT_SETTINGS = ("self", "sentences", "corpus_file", "progress")

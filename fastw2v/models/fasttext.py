@@ -4,15 +4,15 @@ from typing import Any
 
 import numpy as np
 
-from .._native.lexicon import Lexicon
-from ..errors import FormatError
-from ..files import name_of
+from .._native.text.lexicon import Lexicon
 from ..formats import fasttext
-from ..hints import Array, Key, Source
-from ..huffman import build_tree
-from ..machine import require_memory
-from ..rows import Rows, padded_width
-from ..settings import checked
+from ..support.checks import checked
+from ..support.errors import FormatError
+from ..support.files import name_of
+from ..support.hints import Array, Key, Source
+from ..support.machine import require_memory
+from ..support.rows import Rows, padded_width
+from ..training.huffman import build_tree
 from ..training.weights import counts_of, locks_of, matrix_bytes, randomize
 from ..vectors.subword_vectors import FastTextKeyedVectors
 from .word2vec import Word2Vec

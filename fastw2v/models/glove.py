@@ -7,26 +7,22 @@ from typing import Any
 import numpy as np
 
 from .._native import kernel
-from .._native.glove_tiles import CELL_BYTES, tile_rows
+from .._native.counts.glove_tiles import CELL_BYTES, tile_rows
 from ..corpus.encoded import EncodedCorpus
-from ..counts.pairs import MEMORY, Counts, count_pairs
-from ..errors import DivergenceError
-from ..hints import Array
-from ..machine import require_memory
-from ..progress import Progress
-from ..rows import padded_width, padded_zeros
-from ..spool import Spool
-from ..sums import bands
+from ..counts.pairs import Counts, count_pairs
+from ..support import limits, tuning
+from ..support.errors import DivergenceError
+from ..support.hints import Array
+from ..support.machine import require_memory
+from ..support.progress import Progress
+from ..support.rows import padded_width, padded_zeros
+from ..support.spool import Spool
+from ..support.sums import bands
+from ..support.threads import ordered_map
 from ..training.weights import randomize
-from ..workers import ordered_map
 from .counted import CountedModel
 
 logger = logging.getLogger(__name__)
-
-TILE_BYTES = 1 << 19  # of the rows that one tile touches
-MOST_BLOCKS = 512
-TASK_WORK = 1 << 26  # cells times dimensions
-DIVERGED = 1e4  # mean loss; it starts under 100
 
 
 class GloVe(CountedModel):
@@ -60,7 +56,7 @@ class GloVe(CountedModel):
         power: float = 0.75,
         seed: int | None = 1,
         workers: int | None = None,
-        memory: float = MEMORY,
+        memory: float = tuning.COUNT_MEMORY,
         encoding: str = "utf-8",
         progress: bool | None = None,
     ) -> None:
@@ -89,7 +85,9 @@ class GloVe(CountedModel):
     def _fit(self, corpus: EncodedCorpus, ids: Array, progress: bool | None) -> Array:
         words, size, width = len(ids), self.vector_size, padded_width(self.vector_size)
         require_memory(20 * words * width, f"GloVe for {words:,} words", "Raise min_count, or lower vector_size.")
-        blocks = max(min(16 * words * width // TILE_BYTES, MOST_BLOCKS), words // 2**16 + 1, min(words, 16))
+        blocks = max(
+            min(16 * words * width // tuning.TILE_BYTES, tuning.MOST_BLOCKS), words // 2**16 + 1, min(words, 16)
+        )
         cells, tiles = self._tiled(count_pairs(corpus, ids, self._settings(), np.float32, progress), blocks)
         # A row lies beside its summed squared steps, since they are always needed together.
         weights, biases = padded_zeros(4 * words, size).reshape(2, words, 2, width), np.zeros((2, words, 2), np.float32)
@@ -100,19 +98,19 @@ class GloVe(CountedModel):
         total, generator = cells.length // CELL_BYTES, np.random.default_rng(self.seed)
 
         def fit(part: Array) -> tuple[int, float]:
-            loss = kernel.fit_tiles(weights, biases, size, cells.array(), part, blocks, self.alpha)
+            loss = kernel.build.fit_tiles(weights, biases, size, cells.array(), part, blocks, self.alpha)
             return int((part[:, 1] - part[:, 0]).sum()), loss
 
         self.loss_history: list[float] = []
         with Progress("Training", " pairs", total * self.epochs, progress) as bar:
             for epoch in range(1, self.epochs + 1):
                 tiles, loss = generator.permutation(tiles), 0.0
-                parts = bands(np.append(0, np.cumsum(tiles[:, 1] - tiles[:, 0])), TASK_WORK // (size + 32))
+                parts = bands(np.append(0, np.cumsum(tiles[:, 1] - tiles[:, 0])), tuning.GLOVE_TASK_WORK // (size + 32))
                 with closing(ordered_map(fit, (tiles[a:b] for a, b in parts), self.workers)) as results:
                     for done, part_loss in results:
                         loss += part_loss
                         bar.advance(done, f"epoch {epoch}/{self.epochs}")
-                if not loss / total < DIVERGED:
+                if not loss / total < limits.DIVERGED_GLOVE_LOSS:
                     raise DivergenceError(f"training diverged in epoch {epoch}: lower alpha={self.alpha}")
                 self.loss_history.append(loss / total)
                 logger.info("epoch %d of %d: loss %.4f", epoch, self.epochs, loss / total)

@@ -8,8 +8,8 @@ from ..corpus.encoded import EncodedCorpus
 from ..corpus.sources import encode
 from ..counts.svd import truncated_svd
 from ..counts.weighting import inverse_document_frequencies, tfidf
-from ..hints import Array
-from ..sums import row_sums
+from ..support.hints import Array
+from ..support.sums import row_sums
 from .counted import CountedModel
 
 

@@ -5,10 +5,11 @@ from typing import Any
 import numpy as np
 
 from ..corpus.encoded import EncodedCorpus
-from ..counts.pairs import MEMORY, count_pairs
+from ..counts.pairs import count_pairs
 from ..counts.svd import truncated_svd
 from ..counts.weighting import ppmi
-from ..hints import Array
+from ..support import tuning
+from ..support.hints import Array
 from .counted import CountedModel
 
 
@@ -39,7 +40,7 @@ class PPMISVD(CountedModel):
         power: float = 0.5,
         seed: int | None = 1,
         workers: int | None = None,
-        memory: float = MEMORY,
+        memory: float = tuning.COUNT_MEMORY,
         encoding: str = "utf-8",
         progress: bool | None = None,
     ) -> None:

@@ -7,11 +7,11 @@ import numpy as np
 
 from ..formats import native
 from ..formats.saved import load_saved
-from ..hints import Source
-from ..huffman import check_tree
-from ..machine import usable_cpus
-from ..rows import Rows
+from ..support.hints import Source
+from ..support.machine import usable_cpus
+from ..support.rows import Rows
 from ..training.chunks import Position
+from ..training.huffman import check_tree
 from ..training.settings import Settings
 from ..vectors.keyed import KeyedVectors, own_attributes, restore_attributes
 from .base import BaseModel

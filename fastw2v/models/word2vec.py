@@ -6,19 +6,18 @@ from typing import Any, Self
 
 import numpy as np
 
-from .. import huffman
 from ..corpus.encoded import END, EncodedCorpus
+from ..corpus.selection import TrimRule
 from ..corpus.sources import encode, is_one_shot, segments
-from ..files import check_writable, may_exist, name_of
-from ..hints import Array, Key, Path
+from ..support import tuning
+from ..support.files import check_writable, may_exist, name_of
+from ..support.hints import Array, Key, Path
+from ..training import huffman
 from ..training.chunks import Position, rows_of
 from ..training.epochs import Corpora, Run
 from ..training.settings import Settings
-from ..vocabulary import TrimRule
 from .base import one_corpus
 from .saving import SavedModel
-
-CHECKPOINT_SECONDS = 600.0
 
 
 class Word2Vec(SavedModel):
@@ -68,7 +67,7 @@ class Word2Vec(SavedModel):
         progress: bool | None = None,
         initial_vectors: Any = None,
         checkpoint: Path | None = None,
-        checkpoint_every: float = CHECKPOINT_SECONDS,
+        checkpoint_every: float = tuning.CHECKPOINT_SECONDS,
     ) -> None:
         given = locals()
         Settings.__init__(self, **{name: given[name] for name in Settings.__dataclass_fields__})
@@ -106,7 +105,7 @@ class Word2Vec(SavedModel):
         *,
         update: bool = False,
         checkpoint: Path | None = None,
-        checkpoint_every: float = CHECKPOINT_SECONDS,
+        checkpoint_every: float = tuning.CHECKPOINT_SECONDS,
     ) -> tuple[int, int]:
         """Train on a corpus, and return the words trained after subsampling and the words read.
 
@@ -133,7 +132,7 @@ class Word2Vec(SavedModel):
         callbacks: Iterable[Any] = (),
         *,
         checkpoint: Path | None = None,
-        checkpoint_every: float = CHECKPOINT_SECONDS,
+        checkpoint_every: float = tuning.CHECKPOINT_SECONDS,
     ) -> tuple[int, int]:
         """Finish the run that a loaded checkpoint, or an interrupted model, was in. Pass the same corpus."""
         self._require_ready(checkpoint)

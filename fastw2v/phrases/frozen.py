@@ -5,7 +5,7 @@ from typing import Any, Self
 
 from ..formats import native
 from ..formats.saved import load_saved
-from ..hints import Source
+from ..support.hints import Source
 from .joining import Joining, Rules, Scores
 
 

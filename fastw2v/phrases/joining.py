@@ -9,14 +9,14 @@ from typing import Any
 
 import numpy as np
 
-from .._native.joiner import Joiner
-from .._native.lexicon import Lexicon
+from .._native.text.joiner import Joiner
+from .._native.text.lexicon import Lexicon
 from ..corpus.encoded import EncodedCorpus, Piece, ids_in, lexicon_of
 from ..corpus.sources import is_one_shot, pieces_of, preprocessing_of
 from ..corpus.text import NativeCorpus
-from ..machine import usable_cpus
-from ..progress import Progress
-from ..workers import ordered_map
+from ..support.machine import usable_cpus
+from ..support.progress import Progress
+from ..support.threads import ordered_map
 
 # The words of each phrase, and its score.
 Scores = dict[tuple[str, ...], float]

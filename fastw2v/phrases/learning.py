@@ -8,15 +8,15 @@ from typing import Any, Self
 
 import numpy as np
 
-from .._native.phrase_counts import PhraseCounts
+from .._native.text.phrase_counts import PhraseCounts
 from ..corpus.encoded import Piece, lexicon_of
 from ..corpus.sources import pieces_of
 from ..formats import native
 from ..formats.saved import load_saved
-from ..hints import Source
-from ..machine import usable_cpus
-from ..progress import Progress
-from ..workers import ordered_map
+from ..support.hints import Source
+from ..support.machine import usable_cpus
+from ..support.progress import Progress
+from ..support.threads import ordered_map
 from .frozen import FrozenPhrases, best_scores
 from .joining import Joining, Rules, Scores
 from .scoring import SCORERS, npmi_scorer, original_scorer

@@ -8,17 +8,15 @@ from typing import NamedTuple
 import numpy as np
 
 from ..corpus.encoded import EncodedCorpus
-from ..errors import DivergenceError
-from ..hints import Array
-from ..settings import check_number
+from ..support import limits
+from ..support.checks import check_number
+from ..support.errors import DivergenceError
+from ..support.hints import Array
+from ..support.threads import ordered_map
 from ..vectors.keyed import KeyedVectors
-from ..workers import ordered_map
-from . import tuning
+from . import plans
 from .settings import Settings
 from .trainable import Trainable
-
-# The root mean square of sound scores stays under 20. Once training overshoots, it grows without limit.
-DIVERGED = 100.0
 
 
 @dataclass
@@ -79,9 +77,9 @@ def train_chunks(
     """
     tables, total = model._sampling(), position.epochs * position.epoch_ids
     model._outputs.follow(model.wv, model)
-    copies = tuning.copy_plan(model, tuning.busiest_shares(corpus, lookup), model._outputs.links, total)
-    trainer = model._trainer(noise=tables.noise, **tuning.noise_plan(model, corpus, total), **copies)
-    size = tuning.chunk_size(model, len(model.wv), corpus, stop + offset - position.ids_done)
+    copies = plans.copy_plan(model, plans.busiest_shares(corpus, lookup), model._outputs.links, total)
+    trainer = model._trainer(noise=tables.noise, **plans.noise_plan(model, corpus, total), **copies)
+    size = plans.chunk_size(model, len(model.wv), corpus, stop + offset - position.ids_done)
     entropy = np.random.SeedSequence(model.seed, spawn_key=(position.stream, position.epoch, offset))
     seed = int(entropy.generate_state(1, np.uint64)[0])
 
@@ -94,9 +92,9 @@ def train_chunks(
     def train(start: int) -> Trained:
         end = min(start + size, stop)
         first, last = (boost * position.alpha_at(offset + at, model) for at in (start, end))
-        pairs = tuning.pairs_per_step(model, max(first, last), tables.repeat_chance)
+        pairs = plans.pairs_per_step(model, max(first, last), tables.repeat_chance)
         words, examples, loss, spread = trainer.train(corpus.ids(), lookup, start, end, seed, first, last, pairs)
-        if not spread < DIVERGED:
+        if not spread < limits.DIVERGED_SCORE:
             raise DivergenceError(
                 f"training diverged in epoch {position.epoch + 1}: alpha={model.alpha} is too high for "
                 "this corpus, or the starting vectors were huge or NaN. Lower alpha, and train a new model."

@@ -7,9 +7,9 @@ from contextlib import ExitStack, closing
 from typing import Any
 
 from ..corpus.encoded import EncodedCorpus
-from ..hints import Array
-from ..progress import Progress
-from ..settings import check_number
+from ..support.checks import check_number
+from ..support.hints import Array
+from ..support.progress import Progress
 from .chunks import Position, Trained, rows_of, train_chunks
 from .trainable import Trainable
 

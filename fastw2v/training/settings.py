@@ -3,9 +3,9 @@
 from dataclasses import dataclass, fields
 from typing import Any
 
-from ..settings import checked, reach
+from ..support import limits
+from ..support.checks import checked, reach
 
-MOST_SOFTMAX_WORDS = 50_000
 SWITCHES = ("sg", "hs", "cbow_mean", "sorted_vocab", "null_word", "shrink_windows", "per_pair", "softmax", "reread")
 
 
@@ -55,9 +55,9 @@ class Settings:
             raise ValueError("negative=0 and hs=0 leave nothing to train: set negative above 0, or hs=1")
 
     def _check_vocabulary_size(self, words: int) -> None:
-        if self.softmax and words > MOST_SOFTMAX_WORDS:
+        if self.softmax and words > limits.MOST_SOFTMAX_WORDS:
             raise ValueError(
-                f"softmax=True scores every word at every step, and takes up to {MOST_SOFTMAX_WORDS:,} words, "
+                f"softmax=True scores every word at every step, and takes up to {limits.MOST_SOFTMAX_WORDS:,} words, "
                 f"not {words:,}. Use negative sampling (negative=5) or hs=1, or set max_final_vocab."
             )
 

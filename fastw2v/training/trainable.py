@@ -3,8 +3,8 @@
 from typing import Any
 
 from .._native import kernel
-from ..rows import Rows
-from ..sampling import Tables
+from ..corpus.sampling import Tables
+from ..support.rows import Rows
 from ..vectors.keyed import KeyedVectors
 from .settings import Settings
 from .weights import Outputs, counts_of, locks_of
@@ -50,7 +50,7 @@ class Trainable(Settings):
         }
         return {name: rows for name, rows in matrices.items() if rows}
 
-    def _trainer(self, **options: Any) -> kernel.Trainer:
+    def _trainer(self, **options: Any) -> kernel.build.Trainer:
         """The kernel trusts its arrays, so they are checked and converted here."""
         arguments: dict[str, Any] = {
             **self._input_options(),
@@ -65,4 +65,4 @@ class Trainable(Settings):
             "softmax": self.softmax,
             "negative": self._negatives(),
         }
-        return kernel.Trainer(**arguments | options)
+        return kernel.build.Trainer(**arguments | options)

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from .. import huffman
-from ..hints import Array, Key
-from ..machine import require_memory
-from ..rows import Rows, padded_width, row_blocks
+from ..support.hints import Array, Key
+from ..support.machine import require_memory
+from ..support.rows import Rows, padded_width, row_blocks
+from ..support.threads import ordered_map
 from ..vectors.keyed import KeyedVectors
-from ..workers import ordered_map
+from . import huffman
 from .settings import Settings
 
 

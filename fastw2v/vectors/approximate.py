@@ -6,14 +6,14 @@ from typing import Any, Self
 import numpy as np
 from xxhash import xxh3_64
 
-from ..extras import require
 from ..formats import native
 from ..formats.saved import load_saved
-from ..hints import Array, Source
-from ..machine import usable_cpus
-from ..progress import Progress
-from ..rows import row_blocks, unit
-from ..workers import standing_workers
+from ..support.extras import require
+from ..support.hints import Array, Source
+from ..support.machine import usable_cpus
+from ..support.progress import Progress
+from ..support.rows import row_blocks, unit
+from ..support.threads import standing_workers
 from .queries import Indexer
 from .store import VectorStore
 

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from ..hints import Array, Key
-from ..rows import unit
+from ..support.hints import Array, Key
+from ..support.rows import unit
 from . import search
 from .queries import Queries
 

@@ -1,75 +1,22 @@
 """Scores on analogy questions and on word pairs rated for similarity."""
 
 import logging
-import math
-import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from ..corpus.blocks import text_blocks, undecodable
-from ..errors import FormatError
-from ..files import Reader, name_of
-from ..hints import Source
-from ..rows import unit
+from ..formats.evaluation_sets import read_analogies, read_pairs
+from ..support import tuning
+from ..support.files import name_of
+from ..support.hints import Source
+from ..support.rows import unit
 from . import search
 from .comparisons import Comparisons
 
 logger = logging.getLogger(__name__)
 
-CANDIDATES = 5  # other spellings of a question's own words may come before the answer
 METHODS = {"most_similar": "add", "3cosadd": "add", "most_similar_cosmul": "multiply", "3cosmul": "multiply"}
-
-
-def read_lines(source: Source, encoding: str) -> Iterator[tuple[int, str]]:
-    """The numbered lines that are neither blank nor comments."""
-    with Reader(source) as reader:
-        data = b"".join(text_blocks(reader, encoding))
-    try:
-        lines = [line.decode("utf-8-sig").strip() for line in data.splitlines()]
-    except UnicodeDecodeError:
-        raise undecodable(reader.name, encoding, 0, data) from None
-    return ((number, line) for number, line in enumerate(lines, 1) if line and not line.startswith("#"))
-
-
-def _report_skipped(source: Source, numbers: list[int], expected: str, any_read: bool) -> None:
-    if not any_read:
-        raise FormatError(f"{name_of(source)}: no line holds {expected}")
-    if numbers:
-        where = f"{name_of(source)}, line {numbers[0]}"
-        warnings.warn(f"{where}: expected {expected}. Lines skipped: {len(numbers)}", stacklevel=4)
-
-
-def read_analogies(source: Source, encoding: str, fold: Callable[[str], str]) -> list[tuple[str, list[Any]]]:
-    sections: list[tuple[str, list[Any]]] = []
-    skipped = []
-    for number, line in read_lines(source, encoding):
-        if line.startswith(": "):
-            sections.append((line[2:].strip(), []))
-        elif not sections:
-            raise FormatError(f"{name_of(source)}, line {number}: a ': section name' line must come first")
-        elif len(words := fold(line).split()) == 4:
-            sections[-1][1].append(tuple(words))
-        else:
-            skipped.append(number)
-    _report_skipped(source, skipped, "four words", any(questions for _, questions in sections))
-    return sections
-
-
-def read_pairs(source: Source, delimiter: str, encoding: str) -> list[tuple[str, str, float]]:
-    pairs, skipped = [], []
-    for place, (number, line) in enumerate(read_lines(source, encoding)):
-        try:
-            a, b, score = (field.strip() for field in line.split(delimiter))
-            if not (a and b and math.isfinite(float(score))):
-                raise ValueError(score)
-            pairs.append((a, b, float(score)))
-        except ValueError:
-            if place or line[-1].isdigit():  # the first line may name the columns
-                skipped.append(number)
-    _report_skipped(source, skipped, f"two words and a score, with {delimiter!r} between them", bool(pairs))
-    return pairs
 
 
 class Evaluation(Comparisons):
@@ -121,11 +68,13 @@ class Evaluation(Comparisons):
             return []
         matrix, span = self._matrix(), self._span(0, None, restrict_vocab)
         if method == "multiply":
-            return search.nearest_by_product(matrix[: span.stop], triples, CANDIDATES).tolist()
+            return search.nearest_by_product(matrix[: span.stop], triples, tuning.ANALOGY_CANDIDATES).tolist()
         words, picks = np.unique(triples, return_inverse=True)
         a, b, c = picks.reshape(-1, 3).T
         terms = unit(matrix[words].astype(np.float32))
-        return search.nearest(self._rows, unit(terms[b] + terms[c] - terms[a]), CANDIDATES, triples, span)[0].tolist()
+        return search.nearest(
+            self._rows, unit(terms[b] + terms[c] - terms[a]), tuning.ANALOGY_CANDIDATES, triples, span
+        )[0].tolist()
 
     def evaluate_word_pairs(
         self,

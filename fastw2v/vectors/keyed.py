@@ -6,11 +6,11 @@ from typing import Any, Self
 
 import numpy as np
 
-from ..files import name_of
 from ..formats import exports, native, word2vec, word2vec_writer
 from ..formats.saved import load_saved
-from ..hints import Key, Path, Source
-from ..rows import Rows
+from ..support.files import name_of
+from ..support.hints import Key, Path, Source
+from ..support.rows import Rows
 from .store import KEY_TYPES
 from .texts import Texts
 

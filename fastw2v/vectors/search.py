@@ -7,16 +7,10 @@ from itertools import pairwise
 import numpy as np
 
 from .._native import kernel
-from ..hints import Array
-from ..rows import Rows, aligned_empty, is_native, padded_zeros, row_blocks, unit
-from ..workers import quick_map, standing_workers
-
-THREAD_WORK = 1 << 20  # products that repay waking a thread
-ROUND_WORK = 1 << 33  # products in one native call, so that Ctrl-C is answered between calls
-BATCH_QUERIES = 4096
-BATCH_HITS = 1 << 20
-SHORTLIST_FROM = 5  # queries that repay making panels on the way
-WIDEST_PANEL = 100_000  # dimensions at which sums of bytes are still exact
+from ..support import limits, tuning
+from ..support.hints import Array
+from ..support.rows import Rows, aligned_empty, is_native, padded_zeros, row_blocks, unit
+from ..support.threads import quick_map, standing_workers
 
 
 def _split(start: int, stop: int, parts: int) -> list[tuple[int, int]]:
@@ -25,7 +19,7 @@ def _split(start: int, stop: int, parts: int) -> list[tuple[int, int]]:
 
 
 def _threads(products: int) -> int:
-    return max(1, min(standing_workers(), products // THREAD_WORK)) if products >= 2 * THREAD_WORK else 1
+    return max(1, min(standing_workers(), products // tuning.THREAD_WORK)) if products >= 2 * tuning.THREAD_WORK else 1
 
 
 def _each_block(
@@ -42,10 +36,10 @@ def _each_block(
 
 
 def _panels(matrix: Array) -> Array:
-    rows, size = kernel.panel_shape(matrix.shape[1])
+    rows, size = kernel.build.panel_shape(matrix.shape[1])
     count = -(-len(matrix) // rows)
     panels = aligned_empty(count * size // 4).view(np.uint8).reshape(count, size)
-    quick_map(lambda span: kernel.fill_panels(matrix, panels, *span), _split(0, count, _threads(matrix.size)))
+    quick_map(lambda span: kernel.build.fill_panels(matrix, panels, *span), _split(0, count, _threads(matrix.size)))
     return panels
 
 
@@ -55,13 +49,13 @@ def cosines(matrix: Array, query: Array) -> Array:
     query = np.ascontiguousarray(query, np.float32)
 
     def visit(rows: Array, first: int) -> None:
-        kernel.fill_cosines(rows, query, result[first : first + len(rows)])
+        kernel.build.fill_cosines(rows, query, result[first : first + len(rows)])
 
     quick_map(lambda span: _each_block(matrix, None, span, visit), _split(0, len(matrix), _threads(matrix.size)))
     return result
 
 
-def _merge(searches: list[kernel.Search], topn: int) -> tuple[Array, Array]:
+def _merge(searches: list[kernel.build.Search], topn: int) -> tuple[Array, Array]:
     if len(searches) == 1:
         return searches[0].results()
     rows, scores = map(np.hstack, zip(*(search.results() for search in searches)))
@@ -74,15 +68,15 @@ def _search_batch(
 ) -> tuple[Array, Array]:
     matrix, count = store.array, len(queries)
     products = len(span) * matrix.shape[1] * count
-    narrow = matrix.shape[1] <= WIDEST_PANEL
+    narrow = matrix.shape[1] <= limits.WIDEST_PANEL
     panels = store.derived(_panels) if store.constant and narrow and chosen is None and is_native(matrix) else None
-    searches = [kernel.Search(queries, topn, skipped, banned) for _ in range(_threads(products))]
-    shortlist = panels is not None or (narrow and count >= SHORTLIST_FROM)
+    searches = [kernel.build.Search(queries, topn, skipped, banned) for _ in range(_threads(products))]
+    shortlist = panels is not None or (narrow and count >= tuning.SHORTLIST_FROM)
     visits = [partial(search.shortlist, panels=panels) if shortlist else search.scan for search in searches]
-    if products < 2 * THREAD_WORK:
+    if products < 2 * tuning.THREAD_WORK:
         _each_block(matrix, chosen, (span.start, span.stop), visits[0])
         return searches[0].results()
-    for start, stop in _split(span.start, span.stop, 1 + products // (ROUND_WORK * len(searches))):
+    for start, stop in _split(span.start, span.stop, 1 + products // (tuning.ROUND_WORK * len(searches))):
         tasks = list(zip(_split(start, stop, len(searches)), visits))
         quick_map(lambda task: _each_block(matrix, chosen, *task), tasks)
     return _merge(searches, topn)
@@ -114,7 +108,7 @@ def nearest(
         banned[exclude] = 1
     topn = max(0, min(topn, len(span)))
     rows, scores = np.empty((len(queries), topn), np.int64), np.empty((len(queries), topn), np.float32)
-    step = max(1, min(BATCH_QUERIES, BATCH_HITS // max(topn * standing_workers(), 1)))
+    step = max(1, min(tuning.BATCH_QUERIES, tuning.BATCH_HITS // max(topn * standing_workers(), 1)))
     for start in range(0, len(queries) if topn else 0, step):
         part = slice(start, start + step)
         batch = np.ascontiguousarray(queries[part], np.float32)
@@ -126,7 +120,7 @@ def nearest_by_product(matrix: Array, triples: Array, topn: int) -> Array:
     """3CosMul: for each a, b, c the other rows that are most like b and c and least like a."""
     words, picks = np.unique(triples, return_inverse=True)
     terms = unit(matrix[words].astype(np.float32))
-    search = kernel.Search(np.zeros((len(triples), 1), np.float32), topn, triples, None)
+    search = kernel.build.Search(np.zeros((len(triples), 1), np.float32), topn, triples, None)
     for block in row_blocks(matrix, matrix[:1024].nbytes):
         count = block.stop - block.start
         shifted = padded_zeros(len(words), count)

@@ -9,14 +9,13 @@ from typing import Any, Self
 
 import numpy as np
 
-from ..hints import Array, Key
-from ..rows import Rows, unit
-from ..vocabulary import by_frequency
+from ..corpus.selection import by_frequency
+from ..support import tuning
+from ..support.hints import Array, Key
+from ..support.rows import Rows, unit
 
 KEY_TYPES = (str, int, np.integer)
 NEW_ROW = np.iinfo(np.int64).max
-SCANS = 6  # lookups that scan the keys before the index is built: a command asks for fewer, and is done
-SPELLING_CANDIDATES = 200_000  # the first keys, which are the frequent ones
 
 
 def plain_key(key: Any) -> Key:
@@ -38,7 +37,7 @@ class UnknownKeyError(KeyError):
             word, size = self.key.lower(), len(self.key)
             folded = {
                 key.lower(): key
-                for key in reversed(self._known[:SPELLING_CANDIDATES])
+                for key in reversed(self._known[:tuning.SPELLING_CANDIDATES])
                 if isinstance(key, str) and abs(len(key) - size) < 3
                 and (key[:1].lower() == word[:1] or key[-2:].lower() == word[-2:])
             }  # fmt: skip
@@ -75,7 +74,7 @@ class VectorStore:
     def index_to_key(self, keys: list[Any]) -> None:
         self._keys = keys if isinstance(keys, list) else list(keys)
         self._index: dict[Any, int] | None = None
-        self._scans_left = SCANS
+        self._scans_left = tuning.KEY_SCANS
         self._integer_keys: tuple[int, bool] = (0, False)  # how many keys were looked at, and what was found
 
     @property

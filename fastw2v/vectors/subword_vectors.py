@@ -6,10 +6,10 @@ from typing import Any, Self
 import numpy as np
 
 from ..formats import native
-from ..hints import Array, Key
-from ..rows import Rows, unit
-from ..settings import checked
-from ..subwords import bags_of, word_vectors
+from ..support.checks import checked
+from ..support.hints import Array, Key
+from ..support.rows import Rows, unit
+from .bags import bags_of, word_vectors
 from .keyed import KeyedVectors
 from .store import KEY_TYPES, VectorStore
 

@@ -7,12 +7,12 @@ import numpy as np
 
 from ..corpus.encoded import EncodedCorpus
 from ..corpus.sources import encode
-from ..extras import require
-from ..hints import Array
-from ..machine import usable_cpus
-from ..preprocessing import Segmenter, splitter
-from ..rows import unit
-from ..sums import row_sums
+from ..phrases.preprocessing import Segmenter, splitter
+from ..support.extras import require
+from ..support.hints import Array
+from ..support.machine import usable_cpus
+from ..support.rows import unit
+from ..support.sums import row_sums
 from .evaluation import Evaluation
 
 

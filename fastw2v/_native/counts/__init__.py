@@ -1,0 +1,1 @@
+"""Co-occurrence counts, and the tiles that GloVe trains on."""

@@ -1,9 +1,0 @@
-from collections.abc import Iterable, Sequence
-
-from ..hints import Array
-
-class Joiner:
-    index: dict[str, int]
-    def __init__(self, connectors: Iterable[str], rules: Iterable[Sequence[str]]) -> None: ...
-    def join_ids(self, ids: Array, numbers: Array) -> tuple[Array, int]: ...
-    def join_words(self, words: list[str], names: list[str], rules: list[int] | None = None) -> list[str]: ...

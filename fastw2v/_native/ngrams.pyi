@@ -1,3 +1,0 @@
-from ..hints import Array
-
-def ngram_rows(words: list[bytes], min_n: int, max_n: int, buckets: int, own_row: bool) -> tuple[Array, Array]: ...

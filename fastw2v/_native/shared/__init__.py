@@ -1,0 +1,1 @@
+"""Declarations that several native modules use: vector primitives, buffers and random numbers."""

@@ -1,0 +1,216 @@
+"""Text, token lists and integer arrays to ids. Each call returns its own lexicon, so calls run in parallel."""
+
+import operator
+
+import numpy as np
+
+from cpython.long cimport PyLong_AsLongLongAndOverflow
+from cpython.unicode cimport PyUnicode_AsEncodedString
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
+from libc.string cimport memcpy
+
+from ..shared.bits cimport trailing_zeros
+from .lexicon cimport END, SIGNED, UNSIGNED, Lexicon, Queue, Table, enqueue, flush, intern_key
+
+cdef extern from "Python.h":
+    bint PyUnicode_IS_COMPACT_ASCII(object)
+    void* PyUnicode_DATA(object)
+    Py_ssize_t PyUnicode_GET_LENGTH(object)
+
+
+cdef inline int32_t intern_near_end(Table* table, const uint8_t* key, Py_ssize_t length) except -1 nogil:
+    """For a key that may be the last thing in its buffer."""
+    cdef uint64_t padded = 0
+    cdef Py_ssize_t i
+    if length >= 8:
+        return intern_key(table, key, length)
+    for i in range(length):
+        padded |= <uint64_t>key[i] << (8 * i)
+    return intern_key(table, <uint8_t*>&padded, length)
+
+
+cdef inline int32_t intern_inside_object(Table* table, const uint8_t* key, Py_ssize_t length) except -1 nogil:
+    """For a key that follows its object's header, so that the bytes before it can be read."""
+    cdef uint64_t padded
+    cdef Py_ssize_t missing = 8 - min(length, 8)
+    memcpy(&padded, key - missing, 8)
+    padded = padded >> 4 * missing >> 4 * missing
+    return intern_key(table, <const uint8_t*>&padded if missing else key, length)
+
+
+cdef inline int32_t intern_integer(Table* table, uint64_t value, bint signed) except -1 nogil:
+    cdef uint64_t words[2]
+    words[0] = value << 8 | (SIGNED if signed or value >> 63 == 0 else UNSIGNED)
+    words[1] = value >> 56
+    return intern_key(table, <uint8_t*>words, 9)
+
+
+cdef inline int space_length(const uint8_t* at, Py_ssize_t room) noexcept nogil:
+    """The bytes of the white space at `at`, as str.split() knows it, or 0."""
+    cdef int code
+    if at[0] <= 32:
+        return 9 <= at[0] <= 13 or at[0] >= 28
+    if at[0] == 0xC2:
+        return 2 if room >= 2 and (at[1] == 0x85 or at[1] == 0xA0) else 0
+    if 0xE1 <= at[0] <= 0xE3 and room >= 3 and at[1] >> 6 == 2 and at[2] >> 6 == 2:
+        code = (at[0] & 15) << 12 | (at[1] & 63) << 6 | (at[2] & 63)
+        if 0x2000 <= code <= 0x200A or code in (0x1680, 0x2028, 0x2029, 0x202F, 0x205F, 0x3000):
+            return 3
+    return 0
+
+
+cdef inline uint64_t under(uint64_t eight, uint64_t limit) noexcept nogil:
+    """The top bit of each of eight bytes that is under `limit`, which is 128 at most."""
+    return ~((eight | 0x8080808080808080ULL) - limit * 0x0101010101010101ULL) & ~eight & 0x8080808080808080ULL
+
+
+cdef inline uint64_t suspects(const uint8_t* at) noexcept nogil:
+    """One bit for each of 64 bytes that could start white space."""
+    cdef uint64_t eight, flags, found = 0
+    cdef int i
+    for i in range(8):
+        memcpy(&eight, at + 8 * i, 8)
+        flags = under(eight, 33) | under(eight ^ 0xC2C2C2C2C2C2C2C2ULL, 1) | under(eight ^ 0xE0E0E0E0E0E0E0E0ULL, 4)
+        found |= ((flags * 0x0002040810204081ULL) >> 56) << (8 * i)
+    return found
+
+
+def encode_text(const uint8_t[::1] text):
+    """Split UTF-8 on white space, with END for each LF, CRLF or CR. The bytes are not validated."""
+    cdef Py_ssize_t size = text.shape[0], base = 0, start = 0, stop, count = 0
+    cdef Lexicon lexicon = Lexicon(size // 48)
+    result = np.empty(size // 4 + 2 * 64, np.int32)
+    cdef int32_t[::1] ids = result
+    cdef const uint8_t* data = &text[0] if size else NULL
+    cdef uint64_t found
+    cdef int gap
+    cdef Queue queue
+    queue.size = 0
+    with nogil:
+        while base <= size:
+            if count + 2 * 64 > ids.shape[0]:  # very short words; room for the worst case would cost page faults
+                flush(&lexicon.table, &queue)
+                with gil:
+                    ids = result = np.concatenate([result, np.empty_like(result)])
+            found = suspects(data + base) if base + 64 <= size else <uint64_t>-1 >> (63 - (size - base))
+            while found:
+                stop = base + trailing_zeros(found)
+                found &= found - 1
+                gap = 1 if stop == size or data[stop] == 32 else space_length(data + stop, size - stop)
+                if not gap:
+                    continue
+                # A byte order mark, also where files were joined.
+                while stop - start >= 3 and data[start] == 0xEF and data[start + 1] == 0xBB and data[start + 2] == 0xBF:
+                    start += 3
+                if stop > start:
+                    if start + 8 <= size:
+                        enqueue(&lexicon.table, &queue, data + start, stop - start, &ids[count])
+                    else:
+                        flush(&lexicon.table, &queue)
+                        ids[count] = intern_near_end(&lexicon.table, data + start, stop - start)
+                    count += 1
+                start = stop + gap
+                if stop < size and data[stop] < 32:
+                    if data[stop] == 13 or (data[stop] == 10 and not (stop and data[stop - 1] == 13)):
+                        ids[count] = END
+                        count += 1
+            base += 64
+        flush(&lexicon.table, &queue)
+    return lexicon, result[:count]
+
+
+cdef int32_t intern_object(Table* table, object token) except -1:
+    cdef bytes utf8
+    cdef int overflow
+    cdef int64_t value
+    if isinstance(token, str):
+        if PyUnicode_IS_COMPACT_ASCII(token):
+            return intern_inside_object(table, <uint8_t*>PyUnicode_DATA(token), PyUnicode_GET_LENGTH(token))
+        # PyUnicode_AsUTF8 would leave a second copy inside each of the caller's strings.
+        utf8 = PyUnicode_AsEncodedString(token, "utf-8", "surrogatepass")
+        return intern_inside_object(table, utf8, len(utf8))
+    try:
+        token = operator.index(token)
+    except TypeError:
+        raise TypeError(f"a token must be a string or an integer, not {type(token).__name__}: {token!r:.60}") from None
+    value = PyLong_AsLongLongAndOverflow(token, &overflow)
+    if overflow and not 0 <= token < 1 << 64:
+        raise ValueError(f"the integer token {token} does not fit in 64 bits")
+    return intern_integer(table, <uint64_t>token if overflow else <uint64_t>value, not overflow)
+
+
+def encode_sentences(sentences, Py_ssize_t enough):
+    """Take sentences from an iterator until they hold `enough` ids. Each is followed by END."""
+    cdef Lexicon lexicon = Lexicon()
+    result = np.empty(1024, np.int32)
+    cdef int32_t[::1] ids = result
+    cdef Py_ssize_t count = 0
+    for sentence in sentences:
+        if type(sentence) is not list:
+            if isinstance(sentence, (str, bytes)):
+                raise TypeError(
+                    f"each sentence must be a list of tokens, but one is the string {sentence!r:.60}. "
+                    "Split it first, as in [line.split() for line in lines]. If it names a file, there is no such file."
+                )
+            sentence = sentence.tolist() if isinstance(sentence, np.ndarray) else sentence
+        for token in sentence:
+            ids[count] = intern_object(&lexicon.table, token)
+            count += 1
+            if count == ids.shape[0]:
+                ids = result = np.concatenate([result, np.empty_like(result)])
+        ids[count] = END
+        count += 1
+        if count >= enough:
+            break
+        if count == ids.shape[0]:
+            ids = result = np.concatenate([result, np.empty_like(result)])
+    return lexicon, result[:count]
+
+
+def encode_integers(const uint64_t[::1] values, bint signed, const int64_t[::1] ends):
+    """Number the values, and put END before each of the rising positions in `ends`."""
+    cdef Lexicon lexicon = Lexicon(values.shape[0] // 16)
+    result = np.empty(values.shape[0] + ends.shape[0], np.int32)
+    cdef int32_t[::1] ids = result
+    cdef Py_ssize_t i = 0, sentence = 0
+    with nogil:
+        while i + sentence < ids.shape[0]:
+            if sentence < ends.shape[0] and (ends[sentence] <= i or i == values.shape[0]):
+                ids[i + sentence] = END
+                sentence += 1
+            else:
+                ids[i + sentence] = intern_integer(&lexicon.table, values[i], signed)
+                i += 1
+    return lexicon, result
+
+
+def tidy_lines(const int32_t[::1] ids, Py_ssize_t run, Py_ssize_t longest, bint join):
+    """Drop empty lines, and end a sentence after `longest` words. With `join`, nothing else ends one.
+
+    `run` is the length of the sentence that earlier ids left open. Returns the ids and the new `run`.
+    """
+    result = np.empty(ids.shape[0] + ids.shape[0] // longest + 1, np.int32)
+    cdef int32_t[::1] out = result
+    cdef Py_ssize_t i, count = 0
+    with nogil:
+        for i in range(ids.shape[0]):
+            if ids[i] != END:
+                out[count] = ids[i]
+                count += 1
+                run += 1
+            if run == longest or (ids[i] == END and run and not join):
+                out[count] = END
+                count += 1
+                run = 0
+    return result[:count], run
+
+
+def decode_sentences(list keys, const int32_t[::1] ids, list sentence):
+    """Yield lists of keys. `sentence` holds the start of the first, and is left with that of an unfinished last."""
+    cdef Py_ssize_t i
+    for i in range(ids.shape[0]):
+        if ids[i] == END:
+            yield sentence[:]
+            del sentence[:]
+        else:
+            sentence.append(keys[ids[i]])

@@ -1,0 +1,3 @@
+from ...support.hints import Array
+
+def ngram_rows(words: list[bytes], min_n: int, max_n: int, buckets: int, own_row: bool) -> tuple[Array, Array]: ...

@@ -1,0 +1,3 @@
+from ...support.hints import Array
+
+def plain_texts(data: bytes, spans: Array, file_names: bytes, category_names: bytes) -> list[bytes | None]: ...

@@ -1,3 +1,0 @@
-from ..hints import Array
-
-def plain_texts(data: bytes, spans: Array, file_names: bytes, category_names: bytes) -> list[bytes | None]: ...

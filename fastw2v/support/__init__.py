@@ -1,0 +1,1 @@
+"""What every layer needs: files, threads, progress, errors, limits and the machine."""

@@ -1,0 +1,67 @@
+"""Sizes and factors that were chosen for speed, memory or quality, each with its reason."""
+
+# Reading corpora
+TEXT_BLOCK = 1 << 21  # Bytes that one thread splits at a time. They fit in its cache.
+MOST_READERS = 6  # One thread merges their results, so more would only use memory.
+PIECE_IDS = 1 << 19  # Ids encoded between two looks at the progress bar and Ctrl-C.
+SCAN_IDS = 1 << 21  # Encoded ids in one NumPy call. This bounds its temporary arrays.
+SPILL_BYTES = 128 << 20  # A larger encoded corpus goes to disk, to leave room for the model.
+SEGMENT_IDS = 1 << 23  # Ids that are held in memory at a time under reread=True.
+SPOOL_ROOM = 128 << 20  # Bytes reserved at once. Pages cost nothing until they are written.
+DUMP_BATCH = 1 << 22  # Bytes of XML for one thread: enough pages to hide the Python around them.
+MOST_DUMP_THREADS = 12  # Each holds a few batches in memory.
+
+# Vector files
+FILE_BLOCK = 1 << 20  # Bytes read or written at a time. They stay in cache while they are parsed.
+PRINTED_BLOCK = 1 << 19  # Bytes of vectors printed at a time. Their text is three times as long.
+MOST_FILE_THREADS = 16  # One thread reads or writes for all of them.
+PROGRESS_DELAY = 0.3  # Seconds before a bar appears, so that short calls print nothing.
+
+# Queries
+KEY_SCANS = 6  # A command makes fewer lookups than this, so it never waits for an index of the keys.
+SPELLING_CANDIDATES = 200_000  # Only the first keys, which are the frequent ones, are suggested.
+THREAD_WORK = 1 << 20  # This many products repay waking a thread.
+ROUND_WORK = 1 << 33  # Products in one native call. Ctrl-C is answered between calls.
+BATCH_QUERIES = 4096  # Queries searched together. More would fall out of the cache.
+BATCH_HITS = 1 << 20  # Results that all threads hold at once, which bounds their memory.
+SHORTLIST_FROM = 5  # This many queries repay rounding the rows to bytes first.
+ANALOGY_CANDIDATES = 5  # Other spellings of a question's own words may come before the answer.
+
+# Training
+CHUNK_COST = 1 << 30  # Multiplications in the scores of one chunk: some tens of milliseconds.
+LARGEST_CHUNK = 1 << 18  # Ids. Larger chunks would leave threads idle at the end of an epoch.
+SMALLEST_CHUNK = 1 << 12  # Ids. Smaller chunks would spend their time in Python.
+NOISE_REUSE = 16  # Windows that one noise word serves while its row is in cache.
+NOISE_PAIRS = 100  # Pairs in all those windows. Far more would push a rare word's row away.
+REUSE_FROM = 2_000_000  # Ids in all epochs. A smaller job is quick anyway, and needs varied noise.
+COPY_VISITS = 60_000  # Copying slows the learning of a row, so it needs this many visits.
+MOST_COPIES = 2048  # Copied rows of one matrix. Rarer rows seldom meet in two caches.
+MOST_COPIED_FLOATS = 1 << 19  # A worker's copies must stay near its core's cache.
+WINDOWS_PER_COPY = 16  # Windows between two exchanges for each copied row, to repay them.
+CHECKPOINT_SECONDS = 600.0  # A crash loses this much at most, and saving stays a small share.
+
+# Models from counts
+COUNT_MEMORY = 2 << 30  # Bytes of counts that are held before the disk is used. A laptop has them.
+DENSE_CELLS = 1 << 18  # Up to this size, a dense SVD is the quickest.
+EXACT_CELLS = 1 << 20  # Stored cells up to which SciPy's exact SVD takes only seconds.
+SVD_ROUNDS = 8  # The singular values of text fall slowly, so the usual two rounds are too few.
+TILE_BYTES = 1 << 19  # The rows that one tile of GloVe touches fit in a core's cache.
+MOST_BLOCKS = 512  # Tiles along one side. With more, most tiles would be nearly empty.
+GLOVE_TASK_WORK = 1 << 26  # Cells times dimensions in one native call: some tens of milliseconds.
+
+# Clusters
+SAMPLED_SLOPE = 0.65  # The sigmoid's usual slope, summed over the scores of one example.
+NODE_SLOPE = 0.2  # The sigmoid's usual slope at one node of the Huffman tree.
+CBOW_SLOPE = 0.5  # A factor on both slopes, since CBOW's predictions are surer.
+MOMENT_ROWS = 8192  # The busiest rows decide the curvature, so only these are read.
+NEGLIGIBLE_CURVATURE = 0.25  # Below this, the plain sum of the replicas' changes is right.
+HIGHEST_REPLICA_ALPHA = 0.075  # A replica's raised learning rate stays where steps are stable.
+MOST_GAIN = 3  # Replicas that agree move a row at most this many times as far as one did.
+SAMPLED_IDS = 1 << 19  # This many ids of a round are enough to tell its frequent words.
+ROUNDS_PER_WORKER = 6  # More replicas drift further apart, so they merge more often.
+MOST_ROUNDS = 64  # Each round sends the whole model to every worker.
+FIRST_ROUND = 1 << 18  # Ids for each worker. Untrained replicas would soon go different ways.
+ROUND_GROWTH = 0.5  # A round is at most this share of the training before it, for the same reason.
+LONGEST_ROUND = 1 << 29  # Ids for each thread: about a minute, which is what a dead worker loses.
+SHARD_SLACK = 1.05  # A worker may get this much more than its share before a shard is cut.
+CUT_SEARCH = 10_000  # Ids that are searched for the end of a sentence where a shard is cut.
