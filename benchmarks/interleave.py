@@ -13,33 +13,42 @@ from runs import Run
 from scoring import add_options, quality
 
 from fastw2v import Word2Vec
+from fastw2v._native.kernel.records import Objective, Sharing
+from fastw2v.corpus.sources import encode
 from fastw2v.training import plans
-from fastw2v.training.chunks import rows_of
 
 
 def interleaved(source, settings, workers, scale):
     """The model, how many words were copied, and the loss of its last tenth."""
-    model = Word2Vec(workers=workers, **settings)
-    corpus = model._learn_vocabulary(source, update=False)
-    tables, total = model._sampling(), model.epochs * corpus.length
-    ids, rows = rows_of(corpus, model.wv)
-    lookup = corpus.lookup(ids, rows, tables.keep[rows])
-    plan = plans.copy_plan(model, plans.busiest_shares(corpus, lookup), model._outputs.links, total * scale)
-    trainer = model._trainer(noise=tables.noise, **plans.noise_plan(model, corpus, total))
-    copied = dict(zip(("inputs", "outputs", "nodes"), plan.get("copied", [range(0)] * 3)))
-    hot = [matrix.padded()[copied[name].start : copied[name].stop] for name, matrix in model._matrices().items()]
+    model, corpus = Word2Vec(workers=workers, **settings), encode(source, 2)
+    model.build_vocab(corpus)
+    learner, settings, total = model._learner(), model.settings, model.epochs * corpus.length
+    lookup, noise = learner.lookup(corpus, model.wv.table.vocabulary.find(corpus.lexicon)), learner.noise()
+    rows, shares = plans.text_shares(corpus, lookup)
+    repeat_chance = max(noise.repeat_chance, np.square(shares / shares.sum()).sum())
+    plan = plans.copy_plan(settings, plans.busiest(rows, shares), learner.links, total * scale)
+    arrays, (ring, reuse) = (
+        {n: m.for_reading() for n, m in learner.matrices().items()},
+        plans.noise_plan(settings, corpus, total),
+    )
+    objective = Objective(noise=noise.table(total, 0), negative=settings.negative, ring=ring, reuse=reuse)
+    trainer, copied = (
+        learner.trainer(arrays, objective, Sharing()),
+        dict(zip(("inputs", "outputs", "nodes"), plan.copied)),
+    )
+    hot = [matrix[copied[name].start : copied[name].stop] for name, matrix in arrays.items()]
     copies, losses = [[part.copy() for part in hot] for _ in range(workers)], []
-    size = int(plan.get("exchange_every", 4096) / tables.shares.sum())
+    size = int((plan.exchange_every if workers > 1 else 4096) / shares.sum())
     spans = [(epoch, start) for epoch in range(model.epochs) for start in range(0, corpus.length, size)]
     for turn, (epoch, start) in enumerate(spans):
         own, shared = copies[turn % workers], [part.copy() for part in hot]
         for part, values in zip(hot, own):
             part[:] = values
         alpha = model.alpha + (model.min_alpha - model.alpha) * turn / len(spans)
-        pairs, stop = plans.pairs_per_step(model, alpha, tables.repeat_chance), min(start + size, corpus.length)
+        pairs, stop = plans.pairs_per_step(settings, alpha, repeat_chance), min(start + size, corpus.length)
         losses.append(trainer.train(corpus.ids(), lookup, start, stop, epoch, alpha, alpha, pairs)[1:3])
         for part, values, before in zip(hot, own, shared):
-            part[:] = values[:] = before + plan.get("share", 1) * (part - values)
+            part[:] = values[:] = before + plan.share * (part - values)
     examples, loss = np.sum(losses[-len(losses) // 10 :], 0)
     return Run(0, 0, model.wv.index_to_key, model.wv.vectors), len(copied["inputs"]), loss / examples
 

@@ -1,5 +1,6 @@
 """Fast word2vec on CPUs, with gensim's API."""
 
+from . import migration
 from .corpus.arrays import RaggedArray
 from .corpus.selection import RULE_DEFAULT, RULE_DISCARD, RULE_KEEP
 from .corpus.text import LineSentence, PathLineSentences, Text8Corpus
@@ -8,14 +9,18 @@ from .corpus.wikipedia import WikiCorpus
 from .counts.pairs import cooccurrence
 from .counts.weighting import ppmi
 from .models import LSA, PPMISVD, FastText, GloVe, KeyedVectors, Word2Vec
-from .models.fasttext import load_facebook_model, load_facebook_vectors, save_facebook_model
+from .models.facebook import load_facebook_model, load_facebook_vectors, save_facebook_model
 from .phrases import ENGLISH_CONNECTOR_WORDS, FrozenPhrases, Phraser, Phrases
-from .support.errors import DivergenceError, FormatError
+from .phrases.joining import PhrasedCorpus
+from .support.errors import DivergenceError, FormatError, KeyTypeError
+from .support.pickling import unpickle as _unpickle  # noqa: F401
+from .support.version import __version__
 from .training.callbacks import CallbackAny2Vec
 from .vectors.approximate import ApproximateIndex
 from .vectors.subword_vectors import FastTextKeyedVectors
 
-__version__ = "0.1.0"
+migration.register_old_names()
+
 __all__ = [
     "ENGLISH_CONNECTOR_WORDS",
     "LSA",
@@ -31,9 +36,11 @@ __all__ = [
     "FormatError",
     "FrozenPhrases",
     "GloVe",
+    "KeyTypeError",
     "KeyedVectors",
     "LineSentence",
     "PathLineSentences",
+    "PhrasedCorpus",
     "Phraser",
     "Phrases",
     "RaggedArray",
@@ -41,6 +48,7 @@ __all__ = [
     "Tokenizer",
     "WikiCorpus",
     "Word2Vec",
+    "__version__",
     "cooccurrence",
     "load_facebook_model",
     "load_facebook_vectors",

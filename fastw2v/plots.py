@@ -1,5 +1,6 @@
 """Pictures of word vectors. Each function draws on `ax`, or on a new figure, and returns the figure."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import product
 from typing import Any
@@ -21,6 +22,11 @@ def _axes(ax: Any, size: tuple[float, float] = (8, 6)) -> Any:
     return ax
 
 
+def _printable(key: Any) -> str:
+    """A key as text. Characters that no font can draw, or that SVG forbids, are shown as Python escapes them."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]", lambda found: ascii(found[0])[1:-1], str(key))
+
+
 def _as_typed() -> dict[str, Any]:
     """Text settings under which $ is no formula, and Chinese finds a font if there is one."""
     installed = require("matplotlib.font_manager", "plot").get_font_names()
@@ -37,12 +43,20 @@ def _label(ax: Any, points: Array, words: Sequence[Key], styles: Sequence[dict[s
     pixel, frame = ax.figure.dpi / 72, ax.get_window_extent().extents
     dots = ax.transData.transform(points)
     marks = ax.transData.transform(np.vstack([points, *(np.linspace(a, b, 60) for a, b in lines)]))
+    # Boxes are rows of (left, bottom, right, top) in pixels. A label may go on eight sides, at six distances.
     taken = np.hstack([marks - 3 * pixel, marks + 3 * pixel])
     sides = np.array([side for side in product((1, -1, 0), (0, 1, -1)) if any(side)])
     for point, dot, word, style in zip(points, dots, words, styles):
         line = {"arrowstyle": "-", "color": "#bbbbbb", "linewidth": 0.6, "shrinkA": 0}
         text = ax.annotate(
-            str(word), point, (0, 0), textcoords="offset points", ha="center", va="center", **style, **_as_typed()
+            _printable(word),
+            point,
+            (0, 0),
+            textcoords="offset points",
+            ha="center",
+            va="center",
+            **style,
+            **_as_typed(),
         )
         half = text.get_window_extent().size / 2 + pixel
         offsets = np.vstack([sides * (half + gap * pixel) for gap in (4, 12, 22, 34, 50, 70)])
@@ -52,7 +66,7 @@ def _label(ax: Any, points: Array, words: Sequence[Key], styles: Sequence[dict[s
         best = int(np.argmin(overlaps.clip(0).prod(2).sum(1) + 1e6 * outside))
         text.set_position(offsets[best] / pixel)
         text.set_in_layout(False)
-        if best >= len(sides):
+        if best >= len(sides):  # A label that is not next to its point gets a line to it.
             ax.annotate("", point, (0.5, 0.5), textcoords=text, arrowprops=line | {"patchA": text}, zorder=1)
         taken = np.vstack([taken, boxes[best]])
 
@@ -70,7 +84,33 @@ def _flattened(vectors: Array) -> Array:
 
 
 def plot_words(wv: Any, words: Iterable[Key], topn: int = 6, ax: Any = None) -> Any:
-    """A map of some words and the `topn` nearest to each, in which near means similar."""
+    """Draw a map of some words and their neighbours, in which near means similar.
+
+    Parameters
+    ----------
+    wv : KeyedVectors
+        The vectors.
+    words : str, or iterable of keys
+        The words to show. Each gets a colour, which its neighbours share.
+    topn : int, default 6
+        How many neighbours of each word to show.
+    ax : matplotlib.axes.Axes, optional
+        Where to draw. By default there is a new figure.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+        The figure that holds the picture.
+
+    Raises
+    ------
+    KeyError
+        If a word has no vector.
+    ValueError
+        If no word is given.
+    ImportError
+        If matplotlib is not installed.
+    """
     chosen = list(dict.fromkeys([words] if isinstance(words, str) else words))
     if not chosen:
         raise ValueError("give at least one word to plot")
@@ -87,9 +127,32 @@ def plot_words(wv: Any, words: Iterable[Key], topn: int = 6, ax: Any = None) -> 
 
 
 def plot_analogy(wv: Any, a: Key, b: Key, c: Key, ax: Any = None) -> Any:
-    """a is to b as c is to what? The arrow from a to b is repeated from c, and ends near the answer."""
+    """Draw an analogy. The arrow from a to b is repeated from c, and ends near the answer.
+
+    Parameters
+    ----------
+    wv : KeyedVectors
+        The vectors.
+    a, b, c : key
+        The question: a is to b as c is to what?
+    ax : matplotlib.axes.Axes, optional
+        Where to draw. By default there is a new figure.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+        The figure that holds the picture.
+
+    Raises
+    ------
+    KeyError
+        If a word has no vector.
+    ImportError
+        If matplotlib is not installed.
+    """
     [(answer, score)] = wv.most_similar([b, c], [a], topn=1)
     vectors = unit(wv[[a, b, c, answer]], np.float64)
+    # Project on the plane through a, b and c, with b to the right of a and c above it.
     plane = np.linalg.qr((vectors[1:3] - vectors[0]).T)[0]
     points = np.pad((vectors - vectors[0]) @ plane, ((0, 0), (0, 1)))[:, :2]
     points *= np.where(points[[1, 2], [0, 1]] < 0, -1, 1)
@@ -105,14 +168,34 @@ def plot_analogy(wv: Any, a: Key, b: Key, c: Key, ax: Any = None) -> Any:
             arrowprops={"arrowstyle": "-|>", "color": COLOURS[5], "linestyle": dashes, "shrinkA": 6, "shrinkB": 6},
         )
     formula = f"{b} − {a} + {c}"
-    ax.set_title(f"{formula} ≈ {answer} (cosine {score:.2f})", **_as_typed())
+    ax.set_title(_printable(f"{formula} ≈ {answer} (cosine {score:.2f})"), **_as_typed())
     styles = [{"fontsize": 13, "color": colour} for colour in (*[COLOURS[0]] * 3, COLOURS[1], COLOURS[5])]
     _label(ax, np.vstack([points, tip]), [a, b, c, answer, formula], styles, [(points[0], points[1]), (points[2], tip)])
     return ax.figure
 
 
 def plot_loss(model: Any, ax: Any = None) -> Any:
-    """The mean loss of each epoch."""
+    """Draw the mean loss of each epoch.
+
+    Parameters
+    ----------
+    model : Word2Vec, FastText or GloVe
+        A model that fastw2v trained.
+    ax : matplotlib.axes.Axes, optional
+        Where to draw. By default there is a new figure.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+        The figure that holds the picture.
+
+    Raises
+    ------
+    ValueError
+        If the model has no `loss_history`.
+    ImportError
+        If matplotlib is not installed.
+    """
     losses = getattr(model, "loss_history", None)
     if not losses:
         raise ValueError("there is no loss to plot: it needs a Word2Vec, FastText or GloVe model that fastw2v trained")
@@ -124,12 +207,38 @@ def plot_loss(model: Any, ax: Any = None) -> Any:
 
 
 def plot_groups(wv: Any, word: Key, groups: Mapping[str, Sequence[Key]], ax: Any = None) -> Any:
-    """One word's similarity to each word of some named groups, as for the senses of `bank`."""
-    if not groups or not all(groups.values()):
+    """Draw bars for one word's similarity to groups of words, as for the senses of `bank`.
+
+    Parameters
+    ----------
+    wv : KeyedVectors
+        The vectors.
+    word : key
+        The word to compare.
+    groups : mapping of str to sequence of keys
+        Each group's name in the legend, and its words.
+    ax : matplotlib.axes.Axes, optional
+        Where to draw. By default there is a new figure.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+        The figure that holds the picture.
+
+    Raises
+    ------
+    KeyError
+        If a word has no vector.
+    ValueError
+        If there is no group, or one is empty.
+    ImportError
+        If matplotlib is not installed.
+    """
+    if not groups or not all(map(len, groups.values())):
         raise ValueError("give at least one group, and at least one word in each")
     ax, labels, handles = _axes(ax, (7, 1.5 + 0.3 * sum(map(len, groups.values())))), list[str](), []
     for number, members in enumerate(groups.values()):
-        scores = sorted(((float(wv.similarity(word, key)), str(key)) for key in members), reverse=True)
+        scores = sorted(((float(wv.similarity(word, key)), _printable(key)) for key in members), reverse=True)
         places = np.arange(len(scores)) + len(labels)
         handles.append(ax.barh(places, [score for score, _ in scores], color=COLOURS[number % len(COLOURS)]))
         ax.bar_label(handles[-1], fmt="%.2f", padding=3, fontsize=8)
@@ -137,8 +246,8 @@ def plot_groups(wv: Any, word: Key, groups: Mapping[str, Sequence[Key]], ax: Any
     ax.set_yticks(range(len(labels)), labels, **_as_typed())
     ax.invert_yaxis()
     ax.margins(x=0.1)
-    ax.set_xlabel(f"Cosine with {word}", **_as_typed())
+    ax.set_xlabel(f"Cosine with {_printable(word)}", **_as_typed())
     legend = ax.legend(handles, [""] * len(groups), frameon=False, loc="upper left", bbox_to_anchor=(1, 1))
-    for text, name in zip(legend.get_texts(), groups):  # set afterwards, or a name that starts with _ is hidden
-        text.set(text=str(name), **_as_typed())
+    for text, name in zip(legend.get_texts(), groups):  # `legend` itself would hide a name that starts with _.
+        text.set(text=_printable(name), **_as_typed())
     return ax.figure

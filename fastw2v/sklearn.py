@@ -10,6 +10,8 @@ from .corpus.tokenizer import Tokenizer
 from .models import KeyedVectors, Word2Vec
 from .support.extras import require
 from .support.hints import Array
+from .vectors.texts import tokens_of
+from .vectors.vocabulary import as_list
 
 if not TYPE_CHECKING:
     require("sklearn", "sklearn")
@@ -20,12 +22,37 @@ from sklearn.utils.validation import check_is_fitted
 OWN_PARAMETERS = ("tokenizer", "vectors", "normalize", "options")
 
 
-class Word2VecVectorizer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
-    """`fit` trains `Word2Vec` on strings or token lists, and `transform` gives each text's mean word vector.
+def _texts(column: Any) -> list[Any]:
+    if isinstance(column, str) or hasattr(column, "columns"):
+        raise ValueError("expected a list or a column of texts, and not one string or a table")
+    if isinstance(column, np.ndarray) and column.ndim == 2 and column.shape[1] == 1 and column.dtype.kind in "OU":
+        column = column[:, 0]  # ColumnTransformer passes one column in this shape.
+    return as_list(column)
 
-    The defaults suit small sets of texts: skip-gram, every word, and ten epochs. `options` holds any further
-    `Word2Vec` arguments. With `vectors`, which is `KeyedVectors` or the path of a saved model, nothing is trained.
-    `tokenizer` splits strings; the default is the tokeniser and phrases of `vectors`, or else `fastw2v.tokenize`.
+
+class Word2VecVectorizer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
+    """Train word vectors on texts, and turn each text into their mean. This needs the `sklearn` extra.
+
+    The defaults suit small sets of texts: skip-gram, every word, and ten epochs.
+
+    Parameters
+    ----------
+    vector_size, window, min_count, sg, epochs, negative, sample, alpha, seed, workers
+        As in `Word2Vec`.
+    options : dict, optional
+        Any further arguments of `Word2Vec`.
+    vectors : KeyedVectors, str or path, optional
+        Vectors to use, or the path of a saved model. Nothing is trained then.
+    tokenizer : callable, optional
+        Splits a string into words. By default `fastw2v.tokenize` splits the texts to train on, and
+        `KeyedVectors.tokenize` those to transform.
+    normalize : bool
+        Scale each text's vector to length 1.
+
+    Attributes
+    ----------
+    wv_ : KeyedVectors
+        The word vectors, after `fit`.
     """
 
     def __init__(
@@ -50,35 +77,86 @@ class Word2VecVectorizer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         self.negative, self.sample, self.alpha, self.seed, self.workers = negative, sample, alpha, seed, workers
         self.options, self.vectors, self.tokenizer, self.normalize = options, vectors, tokenizer, normalize
 
-    def _tokens(self, texts: Any, remembered: bool) -> Iterable[Any]:
-        if isinstance(texts, str) or hasattr(texts, "columns"):
-            raise ValueError("expected a list or a column of texts, and not one string or a table")
-        if isinstance(texts, np.ndarray) and texts.ndim == 2 and texts.shape[1] == 1 and texts.dtype.kind in "OU":
-            texts = texts[:, 0]  # one column, as ColumnTransformer passes it
-        split = self.tokenizer or (str if remembered else Tokenizer())
-        return (split(text) if isinstance(text, str) else text for text in texts)
-
     def fit(self, X: Any, y: Any = None) -> Self:
+        """Train the word vectors, or load them.
+
+        Parameters
+        ----------
+        X : iterable or column
+            Texts, each a string or a list of tokens.
+        y : object
+            Ignored.
+
+        Returns
+        -------
+        This transformer.
+
+        Raises
+        ------
+        ValueError
+            If `X` is one string or a table.
+        """
         if self.vectors is None:
             settings: dict[str, Any] = {"progress": False} | {
                 name: value for name, value in self.get_params(deep=False).items() if name not in OWN_PARAMETERS
             }
-            self.wv_ = Word2Vec(self._tokens(X, False), **settings | (self.options or {})).wv
+            sentences = (tokens_of(text, self.tokenizer or Tokenizer()) for text in _texts(X))
+            self.wv_ = Word2Vec(sentences, **settings | (self.options or {})).wv
         else:
             self.wv_ = KeyedVectors.load(self.vectors) if isinstance(self.vectors, str | os.PathLike) else self.vectors
         return self
 
-    def transform(self, X: Any) -> Array:
-        """With `normalize`, each row has length 1. A text with no known word gets zeros."""
+    def _means(self, texts: list[Any]) -> Array:
         check_is_fitted(self)
-        texts = self._tokens(X, bool(self.wv_.preprocessing))
-        return self.wv_.get_mean_vectors(texts, post_normalize=self.normalize)
+        split = self.tokenizer or (self.wv_.tokenize if self.vectors is not None else Tokenizer())
+        return self.wv_.get_mean_vectors((tokens_of(text, split) for text in texts), post_normalize=self.normalize)
+
+    def transform(self, X: Any) -> Array:
+        """Turn texts into vectors.
+
+        Parameters
+        ----------
+        X : iterable or column
+            As in `fit`.
+
+        Returns
+        -------
+        numpy.ndarray
+            One row for each text. It is zero for a text that is missing or has no known word.
+        """
+        return self._means(_texts(X))
 
     def fit_transform(self, X: Any, y: Any = None) -> Array:
-        texts = list(self._tokens(X, self.vectors is not None))  # X may be a generator
-        return self.fit(texts).transform(texts)
+        """Call `fit` and `transform`, and read the texts only once.
+
+        Parameters
+        ----------
+        X, y
+            As in `fit`.
+
+        Returns
+        -------
+        numpy.ndarray
+            As from `transform`.
+        """
+        # scikit-learn wraps `transform`, and would give its result the index of this list and not that of X.
+        texts = _texts(X)
+        self.fit(texts)
+        return self._means(texts)
 
     def get_feature_names_out(self, input_features: Any = None) -> Array:
+        """Name the columns of the result.
+
+        Parameters
+        ----------
+        input_features : object
+            Ignored.
+
+        Returns
+        -------
+        numpy.ndarray
+            "word2vec0", "word2vec1" and so on.
+        """
         check_is_fitted(self)
         return np.array([f"word2vec{i}" for i in range(self.wv_.vector_size)], object)
 

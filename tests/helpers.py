@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from fastw2v.corpus.source import sentences_of
 from fastw2v.corpus.sources import encode
-from fastw2v.corpus.text import sentences_of
 
 DATA = Path(__file__).parent / "data"
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's signals, limits or /proc")

@@ -25,11 +25,12 @@ def step(inputs, outputs, input_rows, output_rows, labels, alpha, objective=logi
     return loss
 
 
+def windows(sentence, left, right):
+    return [(sentence[max(0, i - left) : i] + sentence[i + 1 : i + 1 + right], word) for i, word in enumerate(sentence)]
+
+
 def examples(sentences, left, right):
-    for sentence in sentences:
-        for i, centre in enumerate(sentence):
-            if context := sentence[max(0, i - left) : i] + sentence[i + 1 : i + 1 + right]:
-                yield context, centre
+    return [window for sentence in sentences for window in windows(sentence, left, right) if window[0]]
 
 
 def tree_path(links, word):
@@ -41,37 +42,45 @@ def tree_path(links, word):
 
 
 class Model:
-    def __init__(self, inputs, outputs, nodes, links, noise, negative, softmax, alpha):
+    """With `frozen`, the outputs and the nodes stay as they are."""
+
+    def __init__(self, inputs, outputs, nodes, links, noise, negative, softmax, alpha, frozen=False):
         self.inputs, self.outputs, self.nodes = (np.array(matrix, np.float64) for matrix in (inputs, outputs, nodes))
         self.links, self.noise, self.negative, self.softmax, self.alpha = links, iter(noise), negative, softmax, alpha
-        self.loss = 0
+        self.loss, self.frozen = 0, frozen
+
+    def step(self, inputs, outputs, rows, targets, labels, objective, changes):
+        outputs = outputs.copy() if self.frozen else outputs
+        self.loss += step(inputs, outputs, rows, targets, labels, self.alpha, objective, changes)
 
     def steps(self, inputs, rows, outputs, labelled, changes):
         for start in range(0, len(labelled), 6):
             targets, labels = map(list, zip(*labelled[start : start + 6]))
-            self.loss += step(inputs, outputs, rows, targets, labels, self.alpha, changes=changes)
+            self.step(inputs, outputs, rows, targets, labels, logistic_loss, changes)
 
     def predict(self, inputs, rows, centre, changes):
         if self.softmax:
             words = np.arange(len(self.outputs))
             labels = (words == centre).astype(int)
-            self.loss += step(inputs, self.outputs, rows, words, labels, self.alpha, softmax_loss, changes)
+            self.step(inputs, self.outputs, rows, words, labels, softmax_loss, changes)
         if self.links is not None:
             self.steps(inputs, rows, self.nodes, tree_path(self.links, centre), changes)
         if self.negative:
             drawn = [next(self.noise) for _ in range(self.negative)]
             self.steps(inputs, rows, self.outputs, [(centre, 1)] + [(w, 0) for w in drawn if w != centre], changes)
 
-    def skipgram(self, context, centre, tile, locks):
+    def skipgram(self, context, centre, tile, locks, inputs=None):
+        inputs = self.inputs if inputs is None else inputs
         for start in range(0, len(context), tile):
-            changes = np.zeros_like(self.inputs) if self.softmax or locks is not None else None
-            self.predict(self.inputs, context[start : start + tile], centre, changes)
+            changes = np.zeros_like(inputs) if self.softmax or locks is not None else None
+            self.predict(inputs, context[start : start + tile], centre, changes)
             if changes is not None:
-                self.inputs += changes * (1 if locks is None else locks[:, None])
+                inputs += changes * (1 if locks is None else locks[:, None])
 
-    def cbow(self, context, centre, mean, locks):
-        hidden = self.inputs[context].sum(0, keepdims=True) / (len(context) if mean else 1)
+    def cbow(self, context, centre, mean, locks, documents=None, tags=(), tag_locks=None):
+        members = [(self.inputs, row, locks) for row in context] + [(documents, row, tag_locks) for row in tags]
+        hidden = sum(matrix[[row]] for matrix, row, _ in members) / (len(members) if mean else 1)
         change = np.zeros_like(hidden)
         self.predict(hidden, [0], centre, change)
-        for row in context:
-            self.inputs[row] += change[0] / (1 if mean else len(context)) * (1 if locks is None else locks[row])
+        for matrix, row, factors in members:
+            matrix[row] += change[0] / (1 if mean else len(members)) * (1 if factors is None else factors[row])

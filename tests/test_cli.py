@@ -99,6 +99,32 @@ def test_word2vec_c_flags(run, corpus_file, tmp_path):
     assert len({(word[0], label) for word, label in classes}) <= 9
 
 
+def test_word2vec_c_rows_end_as_its_own_do(run, corpus_file, tmp_path):
+    for binary in (0, 1):
+        run(f"train -train corpus.txt -output {binary} -size 3 -threads 1 -binary {binary}")
+    wv = Gensim.load_word2vec_format("0")
+    rows = [key.encode() + b" " + wv[key].tobytes() + b"\n" for key in wv.index_to_key]
+    assert (tmp_path / "1").read_bytes() == b"81 3\n" + b"".join(rows)
+    assert (tmp_path / "0").read_text().count(" \n") == 81
+
+
+@pytest.mark.parametrize(
+    ("line", "sg", "cbow_mean", "passes"),
+    [
+        ("--sg corpus.txt corpus.txt", 1, 1, 0),
+        ("--phrases corpus.txt corpus.txt --sg 0", 0, 1, 1),
+        ("--cbow-mean 0 --phrases 2 corpus.txt 2024", 0, 0, 2),
+        ("--sg 2024 corpus.txt --phrases", 1, 1, 1),
+    ],
+)
+def test_a_switch_does_not_swallow_an_input(run, corpus_file, tmp_path, line, sg, cbow_mean, passes):
+    (tmp_path / "2024").write_bytes(corpus_file.read_bytes())
+    assert run(f"train -o m --epochs 1 --json {line}")["words"] == 36_000
+    model = Word2Vec.load("m")
+    assert (model.sg, model.cbow_mean, len(model.wv.preprocessing.get("phrases", ()))) == (sg, cbow_mean, passes)
+    assert "--phrases=2024" in run("train --phrases 2024 corpus.txt -o m", 1)
+
+
 def test_standard_input_and_the_demo(corpus_file, tmp_path):
     def call(*words, **options):
         command = [sys.executable, "-m", "fastw2v", *words, "--json"]

@@ -13,7 +13,7 @@ from helpers import assert_same_vectors, linux_only, run_python, topic_purity
 
 from fastw2v import CallbackAny2Vec, DivergenceError, FormatError, LineSentence, Word2Vec, distributed
 from fastw2v.cli import main
-from fastw2v.distributed.rounds import ClusterRun
+from fastw2v.training.run import Run
 
 pytestmark = pytest.mark.usefixtures("ray")
 SETTINGS = {"vector_size": 16, "sg": 1, "epochs": 3, "workers": 1, "sample": 0}
@@ -66,16 +66,16 @@ def test_a_killed_worker_changes_nothing(shards, undisturbed, tmp_path, monkeypa
                 print(os.getpid(), file=file)
             return super().pieces(workers, progress)
 
-    def record(run, trained, bar, rounds=[], record=ClusterRun.record):  # noqa: B006
-        record(run, trained, bar)
+    def record(run, settings, bar, trained, rounds=[], record=Run._record):  # noqa: B006
+        record(run, settings, bar, trained)
         rounds.append(trained)
         if len(rounds) in (2, 9):  # its merge is under way
             os.kill(int((tmp_path / "readers").read_text().split()[-1]), signal.SIGKILL)
 
-    monkeypatch.setattr(ClusterRun, "record", record)
+    monkeypatch.setattr(Run, "_record", record)
     model = distributed.train(Signed(shards[:2]), 2, **SETTINGS)
     assert len(set((tmp_path / "readers").read_text().split())) == 4
-    assert model._position.trained_words == 3 * 12_000
+    assert model.position.trained_words == 3 * 12_000
     assert_same_vectors(model.wv, undisturbed.wv)
 
 
@@ -83,15 +83,16 @@ def test_a_killed_worker_changes_nothing(shards, undisturbed, tmp_path, monkeypa
 def test_a_lost_node_changes_nothing(shards, undisturbed, tmp_path):
     code = f"""
         import sys, ray, ray.cluster_utils
-        from fastw2v.distributed import cluster, rounds, train
+        from fastw2v.distributed import cluster, train
+        from fastw2v.training.run import Run
 
-        def record(run, trained, bar, record=rounds.ClusterRun.record):
-            record(run, trained, bar)
-            if run.position.epoch == 1 and run.position.ids_done > 2 * trained.ids and len(nodes.worker_nodes) == 2:
+        def record(run, settings, bar, trained, record=Run._record):
+            record(run, settings, bar, trained)
+            if run._position.epoch == 1 and run._position.ids_done > 2 * trained.ids and len(nodes.worker_nodes) == 2:
                 nodes.remove_node(next(iter(nodes.worker_nodes)), allow_graceful=False)
                 nodes.add_node(num_cpus=1), nodes.add_node(num_cpus=0)
 
-        rounds.ClusterRun.record = record
+        Run._record = record
         with cluster.private():
             # Small objects would otherwise travel inside messages, and not be lost with a node.
             options = {{"max_direct_call_object_size": 0, "health_check_period_ms": 500}}
@@ -114,7 +115,7 @@ def test_a_killed_driver_resumes(ray, shards, undisturbed, tmp_path):
 
         def save(model, path, save=Word2Vec.save):
             save(model, path)
-            if model._position.epoch == 1 and model._position.ids_done:
+            if model.position.epoch == 1 and model.position.ids_done:
                 os.kill(os.getpid(), 9)
 
         Word2Vec.save = save

@@ -13,7 +13,8 @@ import smart_open
 from gensim.models import word2vec as gensim
 from helpers import assert_same_vectors, decoded, linux_only, run_python
 
-from fastw2v import FormatError, LineSentence, PathLineSentences, RaggedArray, Text8Corpus, Word2Vec
+from fastw2v import FormatError, LineSentence, PathLineSentences, Phrases, RaggedArray, Text8Corpus, Word2Vec
+from fastw2v.corpus.sources import encode, open_corpus
 
 TEXT = "the cat sat\nна коврике 猫\nend\n"
 EXPECTED = [["the", "cat", "sat"], ["на", "коврике", "猫"], ["end"]]
@@ -118,6 +119,46 @@ def test_line_sentence_is_gensims(tmp_path, block, sentences, longest, limit):
     expected = list(gensim.LineSentence(path, longest, limit))
     assert list(LineSentence(path, longest, limit)) == decoded(LineSentence(path, longest, limit)) == expected
     assert decoded(Text8Corpus(path, longest)) == list(gensim.Text8Corpus(path, longest))
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_each_line_is_a_document(tmp_path, block, seed):
+    rng = np.random.default_rng(seed)
+    text = "".join(rng.choice(["\n", "\r\n", "\r", " ", "\f", "a ", "bc "], rng.integers(60)))
+    path, expected = written(tmp_path, text), [line.split() for line in io.StringIO(text, None)]
+    phrases = Phrases([["x", "y"]])
+    for corpus in (path, io.StringIO(text), LineSentence(path, 2), LineSentence(path, tokenize=True), phrases[path]):
+        assert decoded(open_corpus(corpus, documents=True)) == expected
+    assert decoded(open_corpus(LineSentence(path, limit=3), documents=True)) == expected[:3]
+
+
+def test_a_missing_list_is_a_document():
+    rows = [["a"], None, [], ["b"]]
+    for corpus in (rows, pa.array(rows), pd.Series(rows, dtype=pd.ArrowDtype(pa.list_(pa.string())))):
+        assert decoded(open_corpus(corpus, documents=True)) == [["a"], [], [], ["b"]]
+    assert decoded(pa.array(rows)) == [["a"], [], ["b"]]
+
+
+def test_a_source_describes_itself(tmp_path):
+    path = written(tmp_path, TEXT)
+    source = open_corpus([tmp_path, path.as_uri()])
+    assert open_corpus(source) is source
+    assert (source.files(), source.one_shot, source.stamp()) == ([tmp_path, path.as_uri()], False, None)
+    assert [list(shard) for shard in source.shards()] == [EXPECTED] * 2
+    for corpus in (iter(EXPECTED), io.StringIO(TEXT), [io.StringIO(TEXT)]):
+        source = open_corpus(corpus)
+        assert (source.files(), source.one_shot, source.stamp(), list(source)) == ([], True, True, EXPECTED)
+    assert list(open_corpus(encode(path))) == EXPECTED
+
+
+def test_a_dump_is_a_dump_under_any_name(tmp_path):
+    page = "<page><title>T</title><ns>0</ns><revision><text>The [[cat]] sat.</text></revision></page>"
+    path = written(tmp_path, gzip.compress(f"<mediawiki>{page}</mediawiki>".encode()), "dumps/a.gz")
+    with gzip.open(path) as file:
+        for corpus in (path, [str(path)], path.parent, path.as_uri(), file):
+            assert decoded(corpus) == EXPECTED[:1]
+    with pytest.raises(ValueError, match="mix dumps and text"):
+        open_corpus([path, written(tmp_path, TEXT)])
 
 
 def test_a_subclass_that_iterates_is_obeyed(tmp_path):

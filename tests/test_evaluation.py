@@ -57,5 +57,5 @@ def test_files_from_windows_and_wrong_files(wv, pairs):
     with pytest.raises(FormatError, match="pairs, line 1"):
         wv.evaluate_word_analogies(pairs)
     pairs.write_bytes(pairs.read_bytes() + b"w1\tw2\thigh\n")
-    with pytest.warns(UserWarning, match="line 404"):
+    with pytest.raises(FormatError, match="line 404"):
         wv.evaluate_word_pairs(pairs)

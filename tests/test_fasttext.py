@@ -12,7 +12,7 @@ from helpers import assert_same_vectors, damaged_copies, topic_purity, topic_sen
 from test_kernel import KEEP_ALL, WORDS, make, stream
 
 from fastw2v import FastText, FormatError, KeyedVectors, load_facebook_model, load_facebook_vectors, save_facebook_model
-from fastw2v.vectors.bags import bags_of
+from fastw2v.vectors.bags import NGrams
 
 UNSEEN = ["a1x", "котёнок", "猫", "é", "😀😀", "x" * 40]
 
@@ -24,7 +24,7 @@ def model(sentences):
 
 @pytest.mark.parametrize(("min_n", "max_n"), [(3, 6), (1, 2), (5, 5), (4, 3)])
 def test_buckets_are_gensims(min_n, max_n):
-    starts, rows = bags_of([*UNSEEN, ""], min_n, max_n, 2_000_000, own_row=False)
+    starts, rows = NGrams(min_n, max_n, 2_000_000).rows_of([*UNSEEN, ""])
     for word, found in zip([*UNSEEN, ""], np.split(rows, starts[1:-1])):
         assert sorted(found) == sorted(gensim.ft_ngram_hashes(word, min_n, max_n, 2_000_000))
 

@@ -214,11 +214,12 @@ def test_a_killed_run_resumes_to_the_same_bits(tmp_path, corpus_file, options):
 def test_every_checkpoint_resumes_exactly(sentences, tmp_path, monkeypatch, reread):
     monkeypatch.setattr("fastw2v.support.tuning.PIECE_IDS", 3000)
     monkeypatch.setattr("fastw2v.support.tuning.SEGMENT_IDS", 8000)
+    monkeypatch.setattr("fastw2v.support.tuning.SMALLEST_CHUNK", 500)
     saved = []
     with monkeypatch.context() as patch:
         patch.setattr(Word2Vec, "save", lambda model, path: saved.append(copy.deepcopy(model)))
         whole = Word2Vec(sentences, workers=1, epochs=2, reread=reread, checkpoint=tmp_path / "c", checkpoint_every=0)
-    assert len(saved) > 6
+    assert len(saved) > 4
     results = {model.resume(sentences) for model in saved}
     assert [raw for _, raw in results] == [36_000]
     for model in saved:

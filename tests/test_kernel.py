@@ -8,8 +8,8 @@ import reference
 from helpers import run_python
 
 from fastw2v._native.kernel import supported
+from fastw2v._native.kernel.records import Inputs, Objective, Sharing, Window
 from fastw2v.corpus.sampling import alias_table
-from fastw2v.support.rows import padded_zeros
 from fastw2v.training.huffman import build_tree
 
 SIZES = [1, 15, 17, 100, 300]
@@ -38,15 +38,29 @@ MODES = {
 }
 
 
-def make(kernel, size, rng, hs=False, tile=None, **changes):
-    matrices = [padded_zeros(WORDS, size) for _ in range(3)]
-    for matrix in matrices:
-        matrix[:, :size] = rng.normal(size=(WORDS, size)) / size**0.25
-    options = {"inputs": matrices[0], "outputs": matrices[1], "nodes": matrices[2] if hs else None, "size": size}
+def random_rows(rng, size, count=WORDS):
+    """A matrix whose rows are padded with zeros to a multiple of 16 columns."""
+    return np.pad(rng.normal(size=(count, size)) / size**0.25, [(0, 0), (0, -size % 16)]).astype(np.float32)
+
+
+def make(kernel, size, rng, hs=False, tile=None, matrices=None, documents=None, frozen=(), **changes):
+    """`changes` are fields of any record, and `frozen` lists the types of the records to freeze."""
+    matrices = matrices or [random_rows(rng, size) for _ in range(3)]
+    options = {"rows": matrices[0], "outputs": matrices[1], "nodes": matrices[2] if hs else None}
     options |= {"links": build_tree(COUNTS) if hs else None, "noise": alias_table(np.ones(WORDS) / WORDS)}
     options |= {"locks": None, "left": 4, "right": 4, "shrink": False, "skipgram": True, "mean": True}
     options |= {"softmax": False, "negative": 5, "ring": 20, "reuse": 4} | changes
-    return kernel.Trainer(**options), matrices, options
+    records = [
+        record(
+            **{
+                name: value
+                for name, value in (options | {"frozen": record in frozen}).items()
+                if name in record._fields
+            }
+        )
+        for record in (Inputs, Objective, Window, Sharing)
+    ]
+    return kernel.Trainer(size, *records, documents), matrices, options
 
 
 def stream(sentences):

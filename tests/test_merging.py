@@ -8,13 +8,13 @@ import reference
 from helpers import decoded
 
 from fastw2v import LineSentence
-from fastw2v.corpus.text import sentences_of
+from fastw2v.corpus.source import sentences_of
 from fastw2v.distributed.cluster import layout
 from fastw2v.distributed.merging import Change, merge
 from fastw2v.distributed.rounds import round_end
 from fastw2v.distributed.shards import Shard, divide, list_shards, read_shard
-from fastw2v.training.chunks import Position
 from fastw2v.training.huffman import build_tree, extend_tree, node_sums
+from fastw2v.training.position import Position
 
 
 def descend(rows, optimum, moments, visits):

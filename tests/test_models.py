@@ -52,7 +52,7 @@ def test_it_survives_saving_and_copying(kind, corpus_file, tmp_path):
     loaded = [kind.load(tmp_path / "m"), kind.load(tmp_path / "m", mmap="r")]
     for other in (*loaded, copy.deepcopy(model), pickle.loads(pickle.dumps(model))):
         assert_same_vectors(other.wv, model.wv)
-        assert other._settings() == model._settings()
+        assert other.settings == model.settings
         assert other.tokenize("A1, b2") == ["a1", "b2"]
     assert_same_vectors(KeyedVectors.load(tmp_path / "m"), model.wv)
     with pytest.raises(FormatError, match=f"{kind.__name__}.load"):

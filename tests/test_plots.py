@@ -1,5 +1,6 @@
 import io
 from itertools import combinations
+from xml.etree import ElementTree
 
 import matplotlib as mpl
 import numpy as np
@@ -21,6 +22,23 @@ def test_labels_come_out_as_typed(wv):
         with mpl.rc_context({"svg.fonttype": "none"}):
             figure.savefig(svg := io.StringIO(), format="svg")
         assert all(f">{text}<" in svg.getvalue() for text in ("$5 or $\\x", "кот", "_&lt;b&gt;&amp;"))
+
+
+@pytest.mark.filterwarnings("error")
+def test_control_characters_are_shown_as_escapes(wv):
+    keys = ["a\0\x1b--", "b\ud800\uffff", "c\t\r\n\x85"]
+    wv[keys] = wv[["w1", "w2", "w3"]] + 0.1
+    for figure in (
+        plots.plot_words(wv, keys, topn=1),
+        plots.plot_analogy(wv, *keys),
+        plots.plot_groups(wv, keys[0], {keys[1]: np.array(keys[1:])}),
+    ):
+        for kind, fonts in (("png", "path"), ("pdf", "path"), ("svg", "path"), ("svg", "none")):
+            with mpl.rc_context({"svg.fonttype": fonts}):
+                figure.savefig(file := io.BytesIO(), format=kind)
+            if kind == "svg":
+                shown = "".join(ElementTree.fromstring(file.getvalue()).itertext())
+        assert all(ascii(key)[1:-1] in shown for key in keys)
 
 
 def test_map_keeps_topics_together_and_labels_apart(model):

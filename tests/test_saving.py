@@ -23,7 +23,7 @@ def test_a_loaded_model_trains_on_as_the_original(sentences, tmp_path, name, mma
     stored = (tmp_path / name).read_bytes()
     loaded = Word2Vec.load(tmp_path / name, mmap=mmap)
     assert_same_vectors(KeyedVectors.load(tmp_path / name, mmap=mmap), model.wv)
-    assert (loaded._settings(), loaded.source) == (model._settings(), "nightly")
+    assert (loaded.settings, loaded.source) == (model.settings, "nightly")
     assert loaded.wv.vectors.flags.writeable == (mmap != "r")
     for each in (model, loaded):
         each.train(sentences)

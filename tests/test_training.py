@@ -11,9 +11,9 @@ from helpers import assert_same_vectors, run_python, topic_purity, topic_sentenc
 
 from fastw2v import RULE_DEFAULT, RULE_DISCARD, RULE_KEEP, CallbackAny2Vec, DivergenceError, LineSentence, Word2Vec
 from fastw2v.corpus.sources import encode
-from fastw2v.training.chunks import rows_of
-from fastw2v.training.plans import busiest_shares, copy_plan, noise_plan
-from fastw2v.training.weights import randomize
+from fastw2v.training.growth import randomize
+from fastw2v.training.plans import busiest, copy_plan, noise_plan, text_shares
+from fastw2v.training.settings import Settings
 
 MODES = [
     {"sg": sg, **objective}
@@ -61,8 +61,9 @@ def test_vocabulary_and_starting_vectors_are_gensims(options):
     for update, part in enumerate([rows[:40], rows[40:]]):
         for model in (ours, theirs):
             model.build_vocab(part, update=bool(update), trim_rule=options.get("trim_rule"))
-        assert ours.wv.index_to_key == theirs.wv.index_to_key
-        assert ours.wv.expandos["count"].tolist() == theirs.wv.expandos["count"].tolist()
+        if not update or not options["min_count"]:  # gensim forgets the counts under min_count.
+            assert ours.wv.index_to_key == theirs.wv.index_to_key
+            assert ours.wv.expandos["count"].tolist() == theirs.wv.expandos["count"].tolist()
         assert (ours.corpus_count, ours.corpus_total_words) == (theirs.corpus_count, theirs.corpus_total_words)
         if not update:
             np.testing.assert_allclose(ours.wv.vectors, theirs.wv.vectors, atol=1e-8)
@@ -230,10 +231,10 @@ def test_many_workers_with_copies_of_every_row(workers, mode, monkeypatch):
 
 def test_only_rows_that_can_afford_it_are_copied():
     shares = 0.05 / np.arange(1, 5000)
-    plans = [copy_plan(Word2Vec(workers=n), shares, None, ids) for n, ids in ((2, 10**4), (8, 10**9), (64, 10**9))]
-    assert [len(plan["copied"][0]) for plan in plans] == [0, 193, 18]
-    assert copy_plan(Word2Vec(workers=1), shares, None, 10**9) == {}
-    assert not copy_plan(Word2Vec(workers=2), shares[::-1], None, 10**7)["copied"][0]  # sorted_vocab=0
+    plans = [copy_plan(Settings(workers=n), shares, None, ids) for n, ids in ((2, 10**4), (8, 10**9), (64, 10**9))]
+    assert [len(plan.copied[0]) for plan in plans] == [0, 193, 18]
+    assert copy_plan(Settings(workers=1), shares, None, 10**9).copied == (range(0),) * 3
+    assert not copy_plan(Settings(workers=2), shares[::-1], None, 10**7).copied[0]  # sorted_vocab=0
 
 
 @pytest.mark.parametrize("size", [99, 100])
@@ -246,10 +247,10 @@ def test_threads_draw_the_starting_vectors_that_one_generator_would(size):
 def test_copies_follow_the_corpus_that_is_trained_and_not_the_models_counts(model):
     second, third = model.wv.index_to_key[1:3]
     corpus = encode([[third, "unknown", second, third]])
-    lookup = corpus.lookup(*rows_of(corpus, model.wv), 0.5)
-    assert busiest_shares(corpus, lookup).tolist() == [0, 0.1, 0.2]
+    lookup = corpus.lookup(np.array([0, 2]), np.array([2, 1]), 0.5)
+    assert busiest(*text_shares(corpus, lookup)).tolist() == [0, 0.1, 0.2]
 
 
 @pytest.mark.parametrize(("sg", "window", "reuse"), [(1, 5, 16), (1, 10, 8), (1, 50, 1), (1, None, 1), (0, 50, 16)])
 def test_a_noise_word_serves_a_bounded_number_of_pairs(sg, window, reuse):
-    assert noise_plan(Word2Vec(sg=sg, window=window), encode(np.zeros((2, 500), int)), 10**8)["reuse"] == reuse
+    assert noise_plan(Settings(sg=sg, window=window), encode(np.zeros((2, 500), int)), 10**8)[1] == reuse

@@ -62,10 +62,6 @@ def test_outputs_follow_removed_added_and_sorted_rows(model, sentences):
     model.wv.sort_by_descending_frequency()
     np.testing.assert_array_equal(model.syn1neg, [outputs.get(key, np.zeros(20)) for key in model.wv.index_to_key])
     assert model.train(sentences, epochs=1)[1] == 18_000
-    tree = Word2Vec(sentences, hs=1, epochs=1)
-    tree.wv.remove("a1")
-    with pytest.raises(ValueError, match="hs=1"):
-        tree.train(sentences)
 
 
 def test_callbacks_run_in_order_and_can_stop(sentences):

@@ -2,13 +2,14 @@
 
 import gzip
 import io
+import struct
 
 import numpy as np
 import pytest
 from gensim.models import KeyedVectors as Gensim
 from helpers import assert_same_vectors, damaged_copies
 
-from fastw2v import FormatError, KeyedVectors
+from fastw2v import FormatError, KeyedVectors, load_facebook_vectors
 
 TEXT = "3 2\nthe 0.5 -1.25\nкот 1e-05 3.0\nnew\xa0york 0.0 7.0\n"
 KEYS, VALUES = ["the", "кот", "new\xa0york"], np.array([[0.5, -1.25], [1e-5, 3], [0, 7]], np.float32)
@@ -128,6 +129,14 @@ def test_gensim_reads_ours_and_we_read_gensims(model, tmp_path, binary, name):
         loaded = reader.load_word2vec_format(path, counts, binary=binary)
         assert_same_vectors(loaded, model.wv)
         assert loaded.expandos["count"].tolist() == model.wv.expandos["count"].tolist()
+
+
+@pytest.mark.parametrize(("version", "expected"), [(11, 6), (12, 2)])
+def test_a_supervised_fasttext_file_of_version_11_has_no_ngrams(version, expected):
+    """The word "ab" has two 3-grams, which both fall in the one bucket."""
+    data = struct.pack("<14id3i2q", 793712314, version, 1, 5, 5, 1, 5, 1, 3, 3, 1, 3, 3, 100, 1e-4, 1, 1, 0, 9, -1)
+    data += b"ab" + struct.pack("<xqb?qq2f", 9, 0, False, 2, 1, 6, 0)
+    assert load_facebook_vectors(io.BytesIO(data))["ab"].tolist() == [expected]
 
 
 def test_append_with_a_prefix(tmp_path):

@@ -9,7 +9,7 @@ from typing import Any
 
 from .. import __version__
 from . import corpora, demo, plot, query, train, vector_files, word2vec_c
-from .common import Parser, printable
+from .common import Arguments, Parser, Terminated, interruptible, notify
 
 
 def _parser() -> Parser:
@@ -21,30 +21,52 @@ def _parser() -> Parser:
     return parser
 
 
+def _parse(arguments: list[str]) -> Arguments:
+    if arguments[:1] != ["train"]:
+        return _parser().parse_args(arguments or ["--help"])
+    if "-train" in arguments:
+        return word2vec_c.parser().parse_args(arguments[1:])
+    return _parser().parse_args(train.with_switch_values(arguments))
+
+
 def _show_warning(message: Any, *where: Any, **more: Any) -> None:
-    print(f"fastw2v: warning: {printable(message)}", file=sys.stderr)
+    notify(f"warning: {message}")
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    """Run one command.
+
+    Parameters
+    ----------
+    argv
+        The arguments after the program's name. The default is those of this process.
+
+    Returns
+    -------
+    int
+        The exit status: 0, 1 for an error, 130 after Ctrl-C, 141 for a closed pipe, or 143 after SIGTERM.
+
+    Raises
+    ------
+    SystemExit
+        For ``--help``, ``--version`` and arguments that cannot be parsed.
+    """
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8")  # a pipe on Windows cannot otherwise take every word
+        sys.stdout.reconfigure(encoding="utf-8")  # A pipe on Windows cannot otherwise take every word.
     arguments = list(sys.argv[1:] if argv is None else argv)
-    if arguments[:1] == ["train"] and "-train" in arguments:
-        args = word2vec_c.parser().parse_args(arguments[1:])
-    else:
-        args = _parser().parse_args(arguments or ["--help"])
     try:
-        with warnings.catch_warnings():
+        args = _parse(arguments)
+        with warnings.catch_warnings(), interruptible():
             warnings.showwarning = _show_warning
             args.run(args)
         sys.stdout.flush()
-    except KeyboardInterrupt:
-        print("fastw2v: interrupted", file=sys.stderr)
-        return 130
+    except KeyboardInterrupt as stop:
+        notify("interrupted")
+        return 143 if isinstance(stop, Terminated) else 130
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the exit would report it again
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Otherwise the exit would report it again.
         return 141
     except (OSError, ValueError, TypeError, LookupError, RuntimeError, MemoryError, ImportError) as error:
-        print(f"fastw2v: {printable(str(error) or type(error).__name__)}", file=sys.stderr)
+        notify(str(error) or type(error).__name__)
         return 1
     return 0

@@ -1,30 +1,34 @@
 """Inputs for the commands that read a corpus, and the commands `extract` and `phrases`."""
 
 import json
-import os
 import pkgutil
 import sys
 from typing import Any
 
-from ..corpus.dump import looks_like_dump
-from ..corpus.sources import encode
-from ..corpus.text import WholeLines, list_files
+from ..corpus.source import Source
+from ..corpus.sources import encode, open_corpus
 from ..corpus.tokenizer import Tokenizer
 from ..corpus.wikipedia import WikiCorpus
 from ..phrases import ENGLISH_CONNECTOR_WORDS, FrozenPhrases, Phrases
-from ..support.files import Reader, check_writable, is_url, local_size, writing
-from ..support.hints import Source
+from ..support.files import writing
+from ..support.hints import File
 from ..support.machine import usable_cpus
+from ..support.outputs import check_outputs
+from ..support.paths import walk
 from .common import Arguments, Parser, add_command, report
-
-
-def refuse_overwrite(output: str, inputs: list[str]) -> None:
-    check_writable(output)
-    if os.path.isfile(output) and any(os.path.exists(path) and os.path.samefile(path, output) for path in inputs):
-        raise ValueError(f"{output} is also an input, and would be lost")
+from .runs import rescuing
 
 
 def add_inputs(parser: Parser, what: str = "text files or Wikipedia dumps") -> None:
+    """Add the inputs, and the options that say how to read them.
+
+    Parameters
+    ----------
+    parser
+        The command's parser.
+    what
+        What the inputs are, for the help.
+    """
     parser.add_argument("inputs", nargs="+", metavar="input", help=f"{what}: paths, directories or URLs; - is stdin")
     parser.add_argument("--tokenize", action="store_true", help="split raw text into lower-case words")
     parser.add_argument("--keep-case", action="store_true", help="do not lower the case when tokenising")
@@ -33,6 +37,13 @@ def add_inputs(parser: Parser, what: str = "text files or Wikipedia dumps") -> N
 
 
 def add_phrase_options(parser: Parser) -> None:
+    """Add the options that say what counts as a phrase.
+
+    Parameters
+    ----------
+    parser
+        The command's parser.
+    """
     parser.add_argument("--phrase-min-count", type=int, default=5, metavar="N", help="(default: 5)")
     parser.add_argument("--phrase-threshold", type=float, metavar="X", help="(default: 10, or 0.5 for npmi)")
     parser.add_argument("--phrase-scoring", choices=("default", "npmi"), default="default")
@@ -40,18 +51,42 @@ def add_phrase_options(parser: Parser) -> None:
 
 
 def show_progress(args: Arguments) -> bool | None:
+    """Whether the command shows progress bars.
+
+    Parameters
+    ----------
+    args
+        The parsed command line.
+
+    Returns
+    -------
+    bool | None
+        False with ``--quiet``, and otherwise None, which shows them on a terminal.
+    """
     return False if args.quiet else None
 
 
-def _files(args: Arguments) -> list[Source]:
-    return list_files([sys.stdin.buffer if path == "-" else path for path in args.inputs])
+def inputs_of(args: Arguments) -> list[File]:
+    """List a command's inputs, with standard input in the place of ``-``.
 
+    Parameters
+    ----------
+    args
+        The parsed command line.
 
-def _is_dump(file: Source) -> bool:
-    if local_size(file) is None and not is_url(file):  # a pipe can be read only once
-        return hasattr(file, "peek") and bool(looks_like_dump(file.peek(4096)))
-    with Reader(file) as reader:
-        return bool(looks_like_dump(reader.read(4096)))
+    Returns
+    -------
+    list[File]
+        Paths, URLs and open files.
+
+    Raises
+    ------
+    FileNotFoundError
+        If the first one is missing.
+    """
+    inputs: list[File] = [sys.stdin.buffer if path == "-" else path for path in args.inputs]
+    next(walk(inputs))  # `open_corpus` would take a missing first file for a sentence.
+    return inputs
 
 
 def _tokenizer(args: Arguments) -> Tokenizer:
@@ -61,23 +96,29 @@ def _tokenizer(args: Arguments) -> Tokenizer:
         raise ValueError(f"cannot import the segmenter {args.segmenter}: {error}") from None
 
 
-def _dumps(args: Arguments, files: list[Source]) -> WikiCorpus:
-    tokenizer = _tokenizer(args)
-    return WikiCorpus(files, lower=tokenizer.lower, segmenter=tokenizer.segmenter, progress=show_progress(args))
+def corpus_of(args: Arguments) -> Source:
+    """Open a command's inputs as its options say.
+
+    Parameters
+    ----------
+    args
+        The parsed command line.
+
+    Returns
+    -------
+    Source
+        The corpus.
+
+    Raises
+    ------
+    ValueError
+        If the segmenter cannot be imported, or the inputs mix dumps and text.
+    """
+    encoding, tokenize = getattr(args, "encoding", "utf-8"), bool(args.tokenize or args.segmenter)
+    return open_corpus(inputs_of(args), encoding, tokenize=tokenize, tokenizer=_tokenizer(args))
 
 
-def open_corpus(args: Arguments) -> Any:
-    files = _files(args)
-    kinds = {_is_dump(file) for file in files}
-    if len(kinds) > 1:
-        raise ValueError("the inputs mix dumps and text: turn the dumps into text first, with fastw2v extract")
-    if True in kinds:
-        return _dumps(args, files)
-    tokenizer = _tokenizer(args) if args.tokenize or args.segmenter else False
-    return WholeLines(files, getattr(args, "encoding", "utf-8"), tokenizer)
-
-
-def learn_phrases(args: Arguments, corpus: Any) -> FrozenPhrases:
+def _learn_phrases(args: Arguments, corpus: Any) -> FrozenPhrases:
     usual = 0.5 if args.phrase_scoring == "npmi" else 10
     return Phrases(
         corpus,
@@ -92,36 +133,71 @@ def learn_phrases(args: Arguments, corpus: Any) -> FrozenPhrases:
 
 
 def with_phrases(args: Arguments, corpus: Any, passes: int) -> Any:
+    """Learn a corpus's phrases, and join them.
+
+    Parameters
+    ----------
+    args
+        The parsed command line.
+    corpus
+        Anything that `open_corpus` takes.
+    passes
+        How often to do so. Each pass finds longer phrases.
+
+    Returns
+    -------
+    object
+        The corpus with its phrases joined.
+    """
     if passes and not getattr(args, "reread", False):
-        corpus = encode(corpus, usable_cpus(), show=show_progress(args))  # so that a dump is extracted once
+        corpus = encode(corpus, usable_cpus(), show=show_progress(args))  # A dump is then extracted only once.
     for _ in range(passes):
-        corpus = learn_phrases(args, corpus)[corpus]
+        corpus = _learn_phrases(args, corpus)[corpus]
     return corpus
 
 
 def extract(args: Arguments) -> None:
-    """Write the prose of Wikipedia dumps, a paragraph a line, with a blank line after each article."""
-    if args.output:
-        refuse_overwrite(args.output, args.inputs)
-    articles = _dumps(args, _files(args)).articles(args.tokenize or bool(args.segmenter))
-    with writing(args.output or sys.stdout.buffer) as file:
-        for article in articles:
+    """Write the prose of Wikipedia dumps, a paragraph a line, with a blank line after each article.
+
+    Parameters
+    ----------
+    args
+        The parsed command line.
+    """
+    output, inputs, tokenizer = args.output or sys.stdout.buffer, inputs_of(args), _tokenizer(args)
+    check_outputs([output], inputs)
+    dumps = WikiCorpus(inputs, lower=tokenizer.lower, segmenter=tokenizer.segmenter, progress=show_progress(args))
+    with writing(output) as file:
+        for article in dumps.articles(args.tokenize or bool(args.segmenter)):
             text = json.dumps(article._asdict(), ensure_ascii=False) if args.json else article.text
             file.write(text.encode() + b"\n")
 
 
 def phrases(args: Arguments) -> None:
-    """List the phrases of a corpus with their scores, highest first."""
+    """List the phrases of a corpus with their scores, highest first.
+
+    Parameters
+    ----------
+    args
+        The parsed command line.
+    """
+    check_outputs([args.output], inputs_of(args))
+    frozen = _learn_phrases(args, corpus_of(args))
     if args.output:
-        refuse_overwrite(args.output, args.inputs)
-    frozen = learn_phrases(args, open_corpus(args))
-    if args.output:
-        frozen.save(args.output)
+        with rescuing(frozen, args.output, inputs_of(args)):
+            frozen.save(args.output)
     found = list(frozen.phrasegrams.items())[: args.topn]
     report(args, [{"phrase": phrase, "score": score} for phrase, score in found], found)
 
 
 def add_commands(commands: Any) -> None:
+    """Declare this module's commands.
+
+    Parameters
+    ----------
+    commands
+        The result of `ArgumentParser.add_subparsers`.
+    """
     parser = add_command(commands, extract)
     add_inputs(parser, "Wikipedia dumps")
     parser.add_argument("-o", "--output", help="(default: standard output)")

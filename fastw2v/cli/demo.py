@@ -29,7 +29,13 @@ def _texts() -> Iterator[str]:
 
 
 def demo(args: Arguments) -> None:
-    """Train on the standard library's documentation, and show the speed and some nearest words."""
+    """Train on the standard library's documentation, and show the speed and some nearest words.
+
+    Parameters
+    ----------
+    args
+        The parsed command line.
+    """
     paragraphs = (paragraph for text in _texts() for paragraph in text.lower().split("\n\n"))
     sentences = list(dict.fromkeys(tuple(re.findall("[a-z]{2,}", paragraph)) for paragraph in paragraphs))
     began = time.perf_counter()
@@ -48,4 +54,11 @@ def demo(args: Arguments) -> None:
 
 
 def add_commands(commands: Any) -> None:
+    """Declare this module's commands.
+
+    Parameters
+    ----------
+    commands
+        The result of `ArgumentParser.add_subparsers`.
+    """
     add_command(commands, demo)

@@ -6,11 +6,11 @@ from typing import Any
 from .. import plots
 from ..support.files import name_of, writing
 from ..support.hints import Key
+from ..support.outputs import check_outputs
 from ..vectors.keyed import KeyedVectors
 from .common import Arguments, add_command, report
-from .corpora import refuse_overwrite
 from .query import keys_of
-from .vector_files import add_input, open_any, vectors_of
+from .vector_files import add_input, files_of, open_any, vectors_of
 
 
 def _keys(wv: KeyedVectors, words: list[str]) -> list[Key]:
@@ -36,8 +36,14 @@ def _figure(args: Arguments) -> Any:
 
 
 def plot(args: Arguments) -> None:
-    """Draw a map of words and their neighbours, an analogy, the loss, or a word against groups of words."""
-    refuse_overwrite(args.output, [args.model])
+    """Draw a map of words and their neighbours, an analogy, the loss, or a word against groups of words.
+
+    Parameters
+    ----------
+    args
+        The parsed command line.
+    """
+    check_outputs([args.output], files_of(args.model))
     figure = _figure(args)
     with writing(args.output) as file:
         figure.savefig(file, format=os.path.splitext(args.output)[1][1:] or "png")
@@ -45,6 +51,13 @@ def plot(args: Arguments) -> None:
 
 
 def add_commands(commands: Any) -> None:
+    """Declare this module's commands.
+
+    Parameters
+    ----------
+    commands
+        The result of `ArgumentParser.add_subparsers`.
+    """
     parser = add_command(commands, plot)
     add_input(parser)
     parser.add_argument("words", nargs="*", metavar="word")

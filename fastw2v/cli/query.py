@@ -4,10 +4,10 @@ import re
 from typing import Any
 
 from ..formats.evaluation_sets import read_analogies, read_lines
-from ..phrases.preprocessing import splitter
 from ..support.files import name_of
 from ..support.hints import Key
 from ..vectors.keyed import KeyedVectors
+from ..vectors.splitting import Splitter
 from .common import Arguments, add_command, report
 from .vector_files import add_input, open_any, vectors_of
 
@@ -17,14 +17,27 @@ def _open(args: Arguments) -> KeyedVectors:
 
 
 def keys_of(wv: KeyedVectors, typed: str) -> list[Key]:
-    """What the user typed, as the model knows it: King may be king, and New York new_york."""
-    if wv.get_index(typed, -1) >= 0:
+    """Find the keys for what a user typed: King may be king, and New York may be new_york.
+
+    Parameters
+    ----------
+    wv
+        The vectors.
+    typed
+        A word or a phrase.
+
+    Returns
+    -------
+    list[Key]
+        One key, or the tokens of the text if it is no key. They need not be known.
+    """
+    if typed in wv.index_to_key:
         return [typed]
     if re.fullmatch(r"-?\d+", typed) and int(typed) in wv.key_to_index:
         return [int(typed)]
     # Most phrases are found without indexing all the rules.
-    joined = "_".join(splitter(wv.preprocessing | {"phrases": []})(typed))
-    return [joined] if wv.get_index(joined, -1) >= 0 else [*wv._splitter()(typed)] or [typed]
+    joined = "_".join(Splitter(wv.preprocessing | {"phrases": []}).split(typed, wv.table.vocabulary))
+    return [joined] if joined in wv.index_to_key else [*wv.tokenize(typed)] or [typed]
 
 
 def _answer(args: Arguments, pairs: list[tuple[Key, float]]) -> None:
@@ -32,13 +45,25 @@ def _answer(args: Arguments, pairs: list[tuple[Key, float]]) -> None:
 
 
 def similar(args: Arguments) -> None:
-    """List the keys nearest to a word, or to the mean of several."""
+    """List the keys nearest to a word, or to the mean of several.
+
+    Parameters
+    ----------
+    args
+        The parsed command line.
+    """
     wv = _open(args)
     _answer(args, wv.most_similar([key for word in args.words for key in keys_of(wv, word)], topn=args.topn))
 
 
 def analogy(args: Arguments) -> None:
-    """A is to B as C is to what? For example: man king woman."""
+    """A is to B as C is to what? For example: man king woman.
+
+    Parameters
+    ----------
+    args
+        The parsed command line.
+    """
     wv = _open(args)
     terms = zip((keys_of(wv, word) for word in (args.b, args.c, args.a)), (1, 1, -1))
     _answer(args, wv.most_similar([(key, sign / len(keys)) for keys, sign in terms for key in keys], topn=args.topn))
@@ -57,13 +82,26 @@ def _score_file(wv: KeyedVectors, path: str, args: Arguments) -> dict[str, Any]:
 
 
 def evaluate(args: Arguments) -> None:
-    """Score a model on analogy files and word-pair files. Coverage is the share whose words it knows."""
+    """Score a model on analogy files and word-pair files. Coverage is the share whose words it knows.
+
+    Parameters
+    ----------
+    args
+        The parsed command line.
+    """
     wv = _open(args)
     results = [_score_file(wv, path, args) for path in args.files]
     report(args, results, [results[0].keys(), *(result.values() for result in results)])
 
 
 def add_commands(commands: Any) -> None:
+    """Declare this module's commands.
+
+    Parameters
+    ----------
+    commands
+        The result of `ArgumentParser.add_subparsers`.
+    """
     parsers = [add_command(commands, run) for run in (similar, analogy, evaluate)]
     for parser in parsers:
         add_input(parser)

@@ -5,16 +5,17 @@ import inspect
 import os
 import sys
 import time
-from contextlib import redirect_stdout
+from contextlib import nullcontext, redirect_stdout
 from typing import Any
 
+from ..formats import exports
 from ..models import FastText
 from ..models.word2vec import Word2Vec
-from ..support import tuning
-from ..support.files import is_url, may_exist, name_of
-from .common import Arguments, add_command, report
-from .corpora import add_inputs, add_phrase_options, open_corpus, refuse_overwrite, show_progress, with_phrases
-from .vector_files import MODELS, add_format, write_any
+from ..support.paths import name_of
+from .common import Arguments, add_command, interruptible, report
+from .corpora import add_inputs, add_phrase_options, corpus_of, inputs_of, show_progress, with_phrases
+from .runs import add_checkpoint_options, checkpointing, rescuing, resumed
+from .vector_files import MODELS, add_format, check_output, write_any
 
 VALUES = {
     "vector_size": (int, "dimensions"),
@@ -56,53 +57,86 @@ def _arguments_of(kind: type) -> dict[str, inspect.Parameter]:
     return inherited | dict(inspect.signature(kind).parameters)
 
 
+def with_switch_values(arguments: list[str]) -> list[str]:
+    """Give each bare switch its value, or argparse would take the input in ``--sg FILE`` for one.
+
+    Parameters
+    ----------
+    arguments
+        The command line.
+
+    Returns
+    -------
+    list[str]
+        The same, with ``--sg=1`` for a bare ``--sg``.
+
+    Raises
+    ------
+    ValueError
+        If a number after a switch could be its value or the first of several inputs.
+    """
+    switches, result = {f"--{name.replace('_', '-')}" for name in (*SWITCHES, "phrases")}, list(arguments)
+    for place, (flag, value, after) in enumerate(zip(arguments, [*arguments[1:], ""], [*arguments[2:], "--", "--"])):
+        if flag not in switches:
+            continue
+        if not (value.isdecimal() if flag == "--phrases" else value in ("0", "1")):
+            result[place] += "=1"
+        elif os.path.exists(value) and not after.startswith("-"):
+            raise ValueError(f"{value} may be the value of {flag} or an input: write {flag}={value}, or ./{value}")
+    return result
+
+
 def _settings(args: Arguments) -> dict[str, Any]:
     settings = {name: getattr(args, name) for name in (*VALUES, *SWITCHES) if hasattr(args, name)}
-    if (
-        foreign := (settings.keys() | {"checkpoint"} if args.resume or args.checkpoint else settings.keys())
-        - _arguments_of(MODELS[args.model]).keys()
-    ):
+    asked = settings.keys() | ({"checkpoint"} if args.resume or args.checkpoint else set())
+    if foreign := asked - _arguments_of(MODELS[args.model]).keys():
         raise ValueError(f"--model {args.model} has no {min(foreign).replace('_', '-')} option")
-    return settings
+    if args.format == "fasttext" and args.model != "fasttext":
+        raise ValueError("--format fasttext needs --model fasttext")
+    return settings | {"progress": show_progress(args)}
 
 
 def _trained_on_cluster(args: Arguments, settings: dict[str, Any]) -> Word2Vec:
     from .. import distributed
+    from ..distributed.cluster import connected
 
     if args.phrases or MODELS[args.model] is not Word2Vec:
         raise ValueError("a cluster trains only --model word2vec, without --phrases")
-    corpus = open_corpus(args)
-    with redirect_stdout(sys.stderr):  # Ray prints its notices, and stdout is for results
-        return distributed.train(corpus, args.num_workers, address=args.cluster, resume=args.resume, **settings)
+    corpus, resume = corpus_of(args), args.resume and settings["checkpoint"] is not None
+    # Ray prints its notices to stdout, which is for results. It also takes over SIGTERM when it connects.
+    with redirect_stdout(sys.stderr), connected(args.cluster), interruptible():
+        return distributed.train(corpus, args.num_workers, resume=resume, **settings)
 
 
-def _trained(args: Arguments, checkpoint: str | None) -> Any:
-    kind, settings = MODELS[args.model], _settings(args)
-    if args.resume and not (checkpoint and may_exist(checkpoint)):
-        print("fastw2v: there is no checkpoint to resume, so training starts at the beginning", file=sys.stderr)
-    settings["progress"] = show_progress(args)
+def _trained(args: Arguments, settings: dict[str, Any], checkpoint: str | None) -> Any:
+    kind = MODELS[args.model]
     saving: dict[str, Any] = {"checkpoint": checkpoint, "checkpoint_every": args.checkpoint_every}
     if args.cluster or args.num_workers is not None:
         return _trained_on_cluster(args, settings | saving)
-    corpus = with_phrases(args, open_corpus(args), args.phrases)
-    if not issubclass(kind, Word2Vec):
-        return kind(corpus, **settings)
-    if args.resume and checkpoint and (model := kind._load_checkpoint(checkpoint, settings)):
-        model.resume(corpus, **saving)
-        return model
-    return kind(corpus, **settings, **saving)
+    model = resumed(kind, args, checkpoint, settings)
+    corpus = with_phrases(args, corpus_of(args), args.phrases)
+    if model is None:
+        return kind(corpus, **settings, **(saving if checkpoint else {}))
+    model.resume(corpus, **saving)
+    return model
 
 
 def train(args: Arguments) -> None:
-    """Train word vectors on text with one sentence a line, or on Wikipedia dumps."""
-    refuse_overwrite(args.output, args.inputs)
-    beside = not is_url(args.output) and (os.path.isfile(args.output) or not os.path.exists(args.output))
-    checkpoint = args.checkpoint or (f"{args.output}.checkpoint" if beside else None)
-    began = time.perf_counter()
-    model = _trained(args, checkpoint)
-    write_any(model, args.output, args.format)
-    if checkpoint and os.path.isfile(checkpoint) and not args.checkpoint:
-        os.remove(checkpoint)
+    """Train word vectors on text with one sentence a line, or on Wikipedia dumps.
+
+    Parameters
+    ----------
+    args
+        The parsed command line.
+    """
+    began, settings, inputs = time.perf_counter(), _settings(args), inputs_of(args)
+    check_output(args, inputs)
+    outputs = [os.path.join(args.output, name) for name in exports.FILES.get(args.format, ())] or [args.output]
+    resumable = "checkpoint" in _arguments_of(MODELS[args.model])
+    with checkpointing(args, outputs, inputs) if resumable else nullcontext() as checkpoint:
+        model = _trained(args, settings, checkpoint)
+        with rescuing(model, args.output, inputs):
+            write_any(model, args.output, args.format)
     result = {
         "output": name_of(args.output),
         "keys": len(model.wv),
@@ -114,6 +148,13 @@ def train(args: Arguments) -> None:
 
 
 def add_commands(commands: Any) -> None:
+    """Declare this module's commands.
+
+    Parameters
+    ----------
+    commands
+        The result of `ArgumentParser.add_subparsers`.
+    """
     parser = add_command(commands, train)
     parser.epilog = "Defaults are those of the first model that has the option. "
     parser.epilog += "With -train FILE, it takes word2vec.c's flags and defaults."
@@ -130,9 +171,7 @@ def add_commands(commands: Any) -> None:
     for name, text in SWITCHES.items():
         flag, text = f"--{name.replace('_', '-')}", f"{text} (default: {int(defaults[name].default)})"
         parser.add_argument(flag, type=int, nargs="?", const=1, metavar="0|1", default=argparse.SUPPRESS, help=text)
-    parser.add_argument("--checkpoint", help="where to keep it (default: OUTPUT.checkpoint, removed at the end)")
-    parser.add_argument("--checkpoint-every", type=float, default=tuning.CHECKPOINT_SECONDS, metavar="SECONDS")
-    parser.add_argument("--resume", action="store_true", help="go on from the checkpoint, if there is one")
+    add_checkpoint_options(parser)
     parser.add_argument("--cluster", metavar="ADDRESS", help="train on Ray: its head's HOST:PORT, auto, or local")
     parser.add_argument("--num-workers", type=int, metavar="N", help="Ray workers (default: one for each node)")
     parser.add_argument(

@@ -1,30 +1,46 @@
 """Commands on files of any format: `convert` and `info`."""
 
+import glob
 import os
 import platform
+from collections.abc import Sequence
+from dataclasses import asdict
 from typing import Any
 
 from .. import __version__
 from .._native.kernel import BUILD, supported
-from ..formats import fasttext, gensim, native, word2vec
+from ..formats import exports, native
+from ..formats.detect import detect
 from ..formats.saved import load_saved
 from ..models import LSA, PPMISVD, FastText, GloVe, KeyedVectors, Word2Vec
-from ..models.fasttext import load_facebook_model, load_facebook_vectors, save_facebook_model
-from ..support.files import Reader, check_writable, compression_of, name_of, writing
+from ..models.facebook import load_facebook_model, load_facebook_vectors, save_facebook_model
+from ..support.extras import require
+from ..support.files import writing
+from ..support.hints import File
 from ..support.machine import usable_cpus
+from ..support.outputs import check_outputs
+from ..support.paths import compression_of, local_path, local_size, name_of
 from .common import Arguments, Parser, add_command, report
 
-FOLDERS = ("model2vec", "projector")
-FORMATS = ("fastw2v", "text", "binary", "glove", "fasttext", "gensim", *FOLDERS)
+FORMATS = ("fastw2v", "text", "binary", "glove", "fasttext", "gensim", *exports.FILES)
 FORMAT_OF_EXTENSION = {".txt": "text", ".vec": "text", ".bin": "binary"}
 MODELS: dict[str, Any] = {kind.KIND.lower(): kind for kind in (Word2Vec, FastText, GloVe, PPMISVD, LSA)}
 
 
 def _build(contents: native.Contents) -> Any:
-    return MODELS.get(contents.kind.lower(), KeyedVectors)._from_contents(contents)
+    return MODELS.get(contents.kind.lower(), KeyedVectors).from_file(contents)
 
 
 def add_input(parser: Parser, optional: bool = False) -> None:
+    """Add the model to read, and the options for its encoding.
+
+    Parameters
+    ----------
+    parser
+        The command's parser.
+    optional
+        Whether the model may be left out.
+    """
     parser.add_argument(
         "model",
         nargs="?" if optional else None,
@@ -35,24 +51,78 @@ def add_input(parser: Parser, optional: bool = False) -> None:
 
 
 def open_any(args: Arguments, whole_model: bool) -> Any:
-    with Reader(args.model) as reader:
-        start = reader.read(len(native.MAGIC))
-    if start == native.MAGIC or start.startswith(gensim.PICKLE):
-        mmap = None if reader.size is None else "c"
+    """Load the file that a command names, whatever its format.
+
+    Parameters
+    ----------
+    args
+        The parsed command line.
+    whole_model
+        Whether more than the vectors is needed.
+
+    Returns
+    -------
+    object
+        A model, or `KeyedVectors` if the file holds no more or no more is needed.
+
+    Raises
+    ------
+    FormatError
+        If the file is damaged, or holds no vectors.
+    """
+    found = detect(args.model, args.encoding)
+    if found in ("fastw2v", "gensim"):
+        mmap = "c" if local_size(args.model) and not compression_of(args.model) else None
         return load_saved(args.model, _build, mmap) if whole_model else KeyedVectors.load(args.model, mmap)
-    if start.startswith(fasttext.MAGIC):
+    if found == "fasttext":
         return (load_facebook_model if whole_model else load_facebook_vectors)(args.model, args.encoding)
-    binary, no_header = word2vec.layout_of(args.model, args.encoding)
+    options = {"encoding": args.encoding, "unicode_errors": args.unicode_errors}
     return KeyedVectors.load_word2vec_format(
-        args.model, binary=binary, no_header=no_header, encoding=args.encoding, unicode_errors=args.unicode_errors
+        args.model, binary=found == "binary", no_header=found == "glove", **options
     )
 
 
+def files_of(model: str) -> list[str]:
+    """List the files of a saved model. gensim keeps large arrays beside the main file.
+
+    Parameters
+    ----------
+    model
+        The main file's path or URL.
+
+    Returns
+    -------
+    list[str]
+        That file and its arrays.
+    """
+    path = local_path(model)
+    return [model, *(glob.glob(glob.escape(path) + ".*.np[yz]") if path else ())]
+
+
 def vectors_of(model: Any) -> KeyedVectors:
+    """Take the vectors out of a model.
+
+    Parameters
+    ----------
+    model
+        A model, or `KeyedVectors`.
+
+    Returns
+    -------
+    KeyedVectors
+        Its vectors.
+    """
     return model if isinstance(model, KeyedVectors) else model.wv
 
 
 def add_format(parser: Parser) -> None:
+    """Add ``--format``.
+
+    Parameters
+    ----------
+    parser
+        The command's parser.
+    """
     parser.add_argument(
         "--format",
         choices=FORMATS,
@@ -60,8 +130,57 @@ def add_format(parser: Parser) -> None:
     )
 
 
+def check_output(args: Arguments, inputs: Sequence[File]) -> None:
+    """Refuse an output that `write_any` could not write, or that would replace an input.
+
+    Parameters
+    ----------
+    args
+        The parsed command line.
+    inputs
+        The paths, folders, URLs and open files that the job reads.
+
+    Raises
+    ------
+    ValueError
+        If it clashes with an input.
+    OSError
+        If it cannot be written.
+    ImportError
+        If its format needs a library that is missing.
+    """
+    if args.format == "gensim":
+        require("gensim", "gensim")
+    if args.format in exports.FILES:
+        exports.check_folder(args.output, args.format, inputs)
+    else:
+        check_outputs([args.output], inputs)
+
+
 def write_any(model: Any, path: str, chosen: str | None) -> str:
-    """Returns the format that was written."""
+    """Write a model or its vectors in any format.
+
+    Parameters
+    ----------
+    model
+        A model, or `KeyedVectors`.
+    path
+        A path or a URL.
+    chosen
+        One of `FORMATS`, or None to go by the extension.
+
+    Returns
+    -------
+    str
+        The format that was written.
+
+    Raises
+    ------
+    ValueError
+        If the format cannot hold a key or a value.
+    OSError
+        If the file cannot be written.
+    """
     name = name_of(path).lower().removesuffix(compression_of(path) or "")
     usual = FORMAT_OF_EXTENSION | ({".bin": "fasttext"} if isinstance(model, FastText) else {})
     chosen = chosen or usual.get(os.path.splitext(name)[1], "fastw2v")
@@ -69,7 +188,7 @@ def write_any(model: Any, path: str, chosen: str | None) -> str:
         model.save(path)
     elif chosen == "fasttext":
         save_facebook_model(model, path)
-    elif chosen in FOLDERS:
+    elif chosen in exports.FILES:
         getattr(vectors_of(model), f"save_{chosen}")(path)
     elif chosen == "gensim":
         with writing(path) as file:
@@ -80,9 +199,14 @@ def write_any(model: Any, path: str, chosen: str | None) -> str:
 
 
 def convert(args: Arguments) -> None:
-    """Write a model or vector file in another format."""
-    if args.format not in FOLDERS:
-        check_writable(args.output)
+    """Write a model or vector file in another format.
+
+    Parameters
+    ----------
+    args
+        The parsed command line.
+    """
+    check_output(args, files_of(args.model))
     model = open_any(args, whole_model=True)
     written = write_any(model, args.output, args.format)
     wv = vectors_of(model)
@@ -91,7 +215,13 @@ def convert(args: Arguments) -> None:
 
 
 def info(args: Arguments) -> None:
-    """Show the version and the kernel build, or what a model file holds."""
+    """Show the version and the kernel build, or what a model file holds.
+
+    Parameters
+    ----------
+    args
+        The parsed command line.
+    """
     result: dict[str, Any]
     if args.model is None:
         result = {"version": __version__, "python": platform.python_version(), "kernel": BUILD}
@@ -101,7 +231,7 @@ def info(args: Arguments) -> None:
         wv = vectors_of(model)
         result = {"kind": type(model).__name__, "keys": len(wv), "vector_size": wv.vector_size}
         if model is not wv:
-            result |= model._settings() | {"corpus_total_words": model.corpus_total_words}
+            result |= asdict(model.settings) | {"corpus_total_words": model.corpus_total_words}
         if hasattr(model, "loss_history"):
             result["loss_history"] = [round(loss, 4) for loss in model.loss_history]
     cells = (", ".join(map(str, value)) if isinstance(value, list) else str(value) for value in result.values())
@@ -109,6 +239,13 @@ def info(args: Arguments) -> None:
 
 
 def add_commands(commands: Any) -> None:
+    """Declare this module's commands.
+
+    Parameters
+    ----------
+    commands
+        The result of `ArgumentParser.add_subparsers`.
+    """
     parser = add_command(commands, convert)
     add_input(parser)
     parser.add_argument("output")

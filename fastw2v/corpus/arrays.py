@@ -11,11 +11,26 @@ from ..support import tuning
 from ..support.progress import Progress
 from ..support.threads import ordered_map
 from .encoded import Piece
-from .text import NativeCorpus
+from .source import Source
 
 
-class RaggedArray(NativeCorpus):
-    """Sentences of integer ids: sentence i is `values[offsets[i]:offsets[i + 1]]`."""
+class RaggedArray(Source):
+    """Sentences of integer ids: sentence i is `values[offsets[i]:offsets[i + 1]]`.
+
+    Parameters
+    ----------
+    values
+        The ids of all sentences, as a 1-D array.
+    offsets
+        Where each sentence starts, and then the number of values.
+
+    Raises
+    ------
+    TypeError
+        If either is not a 1-D array of integers.
+    ValueError
+        If the offsets do not rise from 0 to the number of values.
+    """
 
     def __init__(self, values: Any, offsets: Any) -> None:
         self.values, self.offsets = np.asarray(values), np.asarray(offsets)
@@ -47,18 +62,50 @@ class RaggedArray(NativeCorpus):
 
 
 def matrix_corpus(matrix: Any) -> RaggedArray:
-    """Each row is a sentence, and so is a 1-D array."""
+    """Take each row of an integer array as a sentence.
+
+    Parameters
+    ----------
+    matrix
+        The ids. A 1-D array is one sentence.
+
+    Returns
+    -------
+    RaggedArray
+        The same ids as a corpus.
+
+    Raises
+    ------
+    ValueError
+        If it has over two dimensions.
+    """
     if matrix.ndim > 2:
         raise ValueError(f"an array of ids must have one sentence a row, not the shape {matrix.shape}")
     rows, width = np.atleast_2d(matrix).shape
     return RaggedArray(np.asarray(matrix).reshape(-1), np.arange(rows + 1) * width)
 
 
-def arrow_pieces(column: Any, workers: int, progress: Progress) -> Generator[Piece, None, None]:
-    """An Arrow list column, chunked or not. Missing lists are empty sentences."""
-    for chunk in getattr(column, "chunks", [column]):
-        values = chunk.flatten()
-        if values.null_count:
-            raise ValueError("the list column holds missing tokens: drop or fill them first")
-        offsets = np.append(0, np.cumsum(chunk.value_lengths().fill_null(0).to_numpy(), dtype=np.int64))
-        yield from RaggedArray(values.to_numpy(), offsets).pieces(workers, progress)
+class ArrowIntegers(Source):
+    """An Arrow column of integer lists, chunked or not. A missing list is an empty sentence.
+
+    Parameters
+    ----------
+    column
+        The column.
+
+    Raises
+    ------
+    ValueError
+        While reading, if a list holds a missing token.
+    """
+
+    def __init__(self, column: Any) -> None:
+        self.column = column
+
+    def pieces(self, workers: int, progress: Progress) -> Generator[Piece, None, None]:
+        for chunk in getattr(self.column, "chunks", [self.column]):
+            values = chunk.flatten()
+            if values.null_count:
+                raise ValueError("the list column holds missing tokens: drop or fill them first")
+            offsets = np.append(0, np.cumsum(chunk.value_lengths().fill_null(0).to_numpy(), dtype=np.int64))
+            yield from RaggedArray(values.to_numpy(), offsets).pieces(workers, progress)

@@ -14,6 +14,22 @@ codecs.register_error("fastw2v.invalid", lambda error: ("\ud800", getattr(error,
 
 
 def utf8_reads(reader: Reader, encoding: str, size: int | None = None) -> Iterator[bytes]:
+    """Read a file as UTF-8. Bytes that are not text in its encoding come out as invalid UTF-8.
+
+    Parameters
+    ----------
+    reader
+        The open input.
+    encoding
+        The encoding of the text.
+    size
+        The bytes to read at once. The default suits a corpus.
+
+    Yields
+    ------
+    bytes
+        The parts, which may end anywhere, and last an empty one.
+    """
     decoder = None if codecs.lookup(encoding).name == "utf-8" else codecs.getincrementaldecoder(encoding)
     decode = decoder("fastw2v.invalid").decode if decoder else None
     while True:
@@ -25,14 +41,35 @@ def utf8_reads(reader: Reader, encoding: str, size: int | None = None) -> Iterat
 
 
 def _last_gap(data: bytes) -> int:
-    """A place to cut that is in no word, and not between CR and LF."""
+    """Find the last place to cut that is in no word, and not between CR and LF. 0 means that there is none."""
     return max(data.rfind(b" "), data.rfind(b"\n")) + 1 or max(0, *(data.rfind(space) for space in SPACES))
 
 
 def text_blocks(reader: Reader, encoding: str, limit: int | None = None) -> Iterator[bytes]:
-    """The last block ends a line. `limit` counts lines."""
-    rest = b""
+    """Read a file in blocks that cut no word. A last line without a line end gets one.
+
+    Parameters
+    ----------
+    reader
+        The open input.
+    encoding
+        The encoding of the text.
+    limit
+        The most lines to read.
+
+    Yields
+    ------
+    bytes
+        UTF-8 that is not yet validated.
+
+    Raises
+    ------
+    FormatError
+        If the file is damaged, or has a word that exceeds the limit.
+    """
+    rest, last_byte = b"", b"\n"
     for data in utf8_reads(reader, encoding):
+        last_byte = data[-1:] or last_byte
         cut = _last_gap(data)
         if not cut:
             rest += data
@@ -50,11 +87,29 @@ def text_blocks(reader: Reader, encoding: str, limit: int | None = None) -> Iter
                 return
             limit -= ended
         yield block
-    yield b"".join((rest + b"\n").splitlines(keepends=True)[:limit])
+    rest += b"" if last_byte in b"\r\n" else b"\n"
+    yield b"".join(rest.splitlines(keepends=True)[:limit])
 
 
 def undecodable(name: str, encoding: str, lines_before: int, block: bytes) -> FormatError:
-    """The error for a block that is not valid text."""
+    """Describe a block that is not valid text.
+
+    Parameters
+    ----------
+    name
+        The file's name.
+    encoding
+        The encoding that was expected.
+    lines_before
+        The lines in the file before this block.
+    block
+        The block.
+
+    Returns
+    -------
+    FormatError
+        An error that names the line.
+    """
     try:
         block.decode()
         offset = block.find(b"\0")

@@ -16,7 +16,7 @@ from ..support.errors import FormatError
 from ..support.files import Reader
 
 FILE_NAMES = ("File", "Image", "Media")
-# For dumps without <siteinfo>, and for aliases, which no dump lists. Others are told by their shape.
+# These serve dumps without <siteinfo>, and aliases, which no dump lists. Other names are told by their links' shape.
 CATEGORY_NAMES = (
     "Category",
     "Kategorie",
@@ -38,21 +38,65 @@ CATEGORY_NAMES = (
 
 
 class Batch(NamedTuple):
+    """Some pages of a dump, not yet parsed.
+
+    Attributes
+    ----------
+    name
+        The dump's name, for messages.
+    xml
+        Whole ``<page>`` elements.
+    file_names
+        The wiki's names for the namespace of files, between spaces.
+    category_names
+        Its names for the namespace of categories.
+    """
+
     name: str
-    xml: bytes  # whole <page> elements
+    xml: bytes
     file_names: bytes
     category_names: bytes
 
 
 class Page(NamedTuple):
+    """One page of a dump.
+
+    Attributes
+    ----------
+    id
+        Its number, as text.
+    title
+        Its title.
+    namespace
+        Its namespace's number, as text.
+    element
+        Its XML, without the wikitext.
+    span
+        Where its escaped wikitext starts and stops in the bytes that `pages_of` returns.
+    """
+
     id: str
     title: str
     namespace: str
     element: ElementTree.Element
-    span: tuple[int, int]  # of its escaped wikitext
+    span: tuple[int, int]
 
 
 def damaged(name: str, why: object) -> FormatError:
+    """Describe a damaged dump.
+
+    Parameters
+    ----------
+    name
+        The dump's name.
+    why
+        What is wrong.
+
+    Returns
+    -------
+    FormatError
+        The error to raise.
+    """
     return FormatError(f"{name} is cut short or damaged: {why}")
 
 
@@ -70,12 +114,41 @@ def _name_list(header: ElementTree.Element, key: int, known: tuple[str, ...]) ->
 
 
 def looks_like_dump(start: bytes) -> re.Match[bytes] | None:
+    """Find the root element of a MediaWiki export.
+
+    Parameters
+    ----------
+    start
+        The first bytes of a file.
+
+    Returns
+    -------
+    re.Match[bytes] | None
+        The match up to the end of that tag, or None if the file is something else.
+    """
     return re.match(
         rb"(?:%s)?\s*(?:<\?xml[^>]*>\s*)?(?:<!--.*?-->\s*)*<mediawiki\b[^>]*>" % codecs.BOM_UTF8, start, re.S
     )
 
 
 def batches(reader: Reader) -> Iterator[Batch]:
+    """Cut a dump between its pages.
+
+    Parameters
+    ----------
+    reader
+        The open input.
+
+    Yields
+    ------
+    Batch
+        The pages, in order.
+
+    Raises
+    ------
+    FormatError
+        If it is no dump, is cut short, or has a page that exceeds the limit.
+    """
     name, rest = reader.name, reader.read(1 << 16)
     if not (root := looks_like_dump(rest)):
         raise FormatError(f"{name} is not a MediaWiki XML export in UTF-8: it starts with {rest[:30]!r}")
@@ -117,7 +190,23 @@ def _without_texts(xml: bytes) -> bytes:
 
 
 def pages_of(batch: Batch) -> tuple[list[Page], bytes]:
-    """The last revisions of the wikitext pages that are not redirects, and the bytes that their spans index."""
+    """Find the last revision of each wikitext page that is not a redirect.
+
+    Parameters
+    ----------
+    batch
+        The pages' XML.
+
+    Returns
+    -------
+    tuple[list[Page], bytes]
+        The pages, and the bytes that their spans index.
+
+    Raises
+    ------
+    FormatError
+        If the XML is damaged.
+    """
     pages, extra = [], bytearray()
     for element in _parse(batch.name, _without_texts(batch.xml)):
         if element.tag == "siteinfo":
@@ -129,7 +218,7 @@ def pages_of(batch: Batch) -> tuple[list[Page], bytes]:
         text = revision.find("text")
         if text is None or element.find("redirect") is not None or revision.findtext("model", "wikitext") != "wikitext":
             continue
-        if text.text:  # it held CDATA or a comment, so the library has read it
+        if text.text:  # It held CDATA or a comment, so the library has read it.
             start = len(batch.xml) + len(extra)
             extra += html.escape(text.text, quote=False).encode()
             text.set("span", f"{start} {len(batch.xml) + len(extra)}")

@@ -1,6 +1,6 @@
 """A corpus as ids: in memory while it is small, then in a temporary file."""
 
-from collections.abc import Generator, Iterable, Mapping
+from collections.abc import Generator, Iterable
 from functools import cached_property
 from typing import Any, TypeAlias
 
@@ -8,13 +8,12 @@ import numpy as np
 from xxhash import xxh3_64
 
 from .._native.text.encode import encode_sentences
+from .._native.text.lexicon import END as END
 from .._native.text.lexicon import Lexicon
 from ..support import tuning
 from ..support.hints import Array
 from ..support.progress import Progress
 from ..support.spool import Spool
-
-END = -1  # follows each sentence
 
 # Some ids, with the lexicon that numbers them. A sentence may run on into the next piece.
 Piece: TypeAlias = tuple[Lexicon, Array]
@@ -46,15 +45,6 @@ class EncodedCorpus:
     def ids(self) -> Array:
         """The whole stream. Drop the array soon: pages of a spilled corpus stay resident while it lives."""
         return self._spool.array()
-
-    def rows_of(self, index: Mapping[Any, int]) -> tuple[Array, Array]:
-        """The ids whose keys are in the index, and their rows."""
-        rows = np.empty(len(self.lexicon), np.int64)
-        for start in range(0, len(rows), 1 << 16):  # so that rare words are never all strings at once
-            keys = self.lexicon.keys(np.arange(start, min(start + (1 << 16), len(rows)), dtype=np.int64))
-            rows[start : start + len(keys)] = [index.get(key, -1) for key in keys]
-        ids = np.flatnonzero(rows >= 0)
-        return ids, rows[ids]
 
     def lookup(self, ids: Array, rows: Array, chances: Array | float = 1.0) -> Array:
         """For END and then each id: its row, and its chance to stay out of 2 ** 31. Other ids never stay."""

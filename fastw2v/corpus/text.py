@@ -2,93 +2,66 @@
 
 import os
 import sys
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Generator, Sequence
 from contextlib import closing
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._native.text.encode import decode_sentences, encode_text, tidy_lines
+from .._native.text.encode import encode_text, tidy_lines
 from .._native.text.lexicon import Lexicon
 from ..support import tuning
-from ..support.files import Reader, is_url, local_size
-from ..support.hints import Source
-from ..support.machine import usable_cpus
+from ..support.files import Reader
+from ..support.hints import File
 from ..support.progress import Progress
 from ..support.threads import ordered_map
 from .blocks import text_blocks, undecodable
 from .encoded import END, Piece
+from .source import Source, View
 from .tokenizer import Tokenizer
 
 
-def list_files(source: Source | Sequence[Source]) -> list[Source]:
-    """A directory stands for all files below it, in order of name, but for hidden ones."""
-    if isinstance(source, Sequence) and not isinstance(source, str):
-        return [file for part in source for file in list_files(part)]
-    if not isinstance(source, str | os.PathLike) or is_url(source):
-        return [source]
-    path = Path(source).expanduser()
-    path.stat()  # fail now, and not after the files before this one
-    if not path.is_dir():
-        return [path]
-    return list_files(sorted(child for child in path.iterdir() if not child.name.startswith(".")))
-
-
-def stored_bytes(files: list[Source]) -> int | None:
-    sizes = [size for file in files if (size := local_size(file)) is not None]
-    return sum(sizes) if len(sizes) == len(files) else None
-
-
-class NativeCorpus:
-    """A corpus that makes ids without a Python string for each token. It also iterates as lists of tokens."""
-
-    @property
-    def one_shot(self) -> bool:
-        return False
-
-    def pieces(self, workers: int, progress: Progress) -> Generator[Piece, None, None]:
-        raise NotImplementedError
-
-    def preprocessing(self) -> dict[str, Any]:
-        """How its raw text became tokens, for a model to remember."""
-        return {}
-
-    def stamp(self) -> Any:
-        """A corpus that is slow to read returns what would change if its content did."""
-        return None
-
-    def __iter__(self) -> Iterator[list[Any]]:
-        with closing(self.pieces(usable_cpus(), Progress("", "", show=False))) as pieces:
-            yield from sentences_of(pieces)
-
-
-def sentences_of(pieces: Iterator[Piece]) -> Iterator[list[Any]]:
-    sentence: list[Any] = []
-    for lexicon, ids in pieces:
-        yield from decode_sentences(lexicon.keys(), ids, sentence)
-
-
-class Block(NamedTuple):
+class _Block(NamedTuple):
     name: str
     first: bool
     text: bytes
 
 
-class LineSentence(NativeCorpus):
+class LineSentence(Source):
     """One sentence a line, from a path, a URL, a directory, an open file or a list of those.
 
-    A line of over `max_sentence_length` words becomes several sentences; None keeps it whole.
-    `limit` is the most lines to read from each file. An open file is rewound for each pass.
-    With `tokenize`, the text is raw: words are found by a `Tokenizer`, and not between white space.
+    Parameters
+    ----------
+    source
+        The text. A folder stands for all files below it, in order of name, but for hidden ones. Files are decompressed
+        as their extension says, and an open file is rewound for each pass.
+    max_sentence_length
+        A line of more words becomes several sentences. None keeps it whole.
+    limit
+        The most lines to read from each file.
+    encoding
+        The encoding of the text.
+    tokenize
+        Whether the text is raw, so that words are found by a `Tokenizer` and not between white space. Pass a
+        `Tokenizer` to choose its settings.
+
+    Raises
+    ------
+    ValueError
+        If `max_sentence_length` is not positive, or `limit` is negative.
+    TypeError
+        If `tokenize` is neither a bool nor a `Tokenizer`.
+    FormatError
+        While reading, if a file is damaged or is not text in this encoding.
     """
 
+    _files_attribute = "source"
     _join_lines = False
     _rewind = True
 
     def __init__(
         self,
-        source: Source | Sequence[Source],
+        source: File | Sequence[File],
         max_sentence_length: int | None = 10_000,
         limit: int | None = None,
         *,
@@ -108,45 +81,54 @@ class LineSentence(NativeCorpus):
     def preprocessing(self) -> dict[str, Any]:
         return {"tokenizer": self.tokenizer.settings()} if self.tokenizer else {}
 
-    @property
-    def input_files(self) -> list[Source]:
-        return list_files(self.source)
-
     def _can_rewind(self, file: Any) -> bool:
         return self._rewind and not isinstance(file, str | os.PathLike) and file.seekable()
 
-    @property
-    def one_shot(self) -> bool:
-        return any(
-            local_size(file) is None and not (is_url(file) or self._can_rewind(file)) for file in self.input_files
-        )
-
-    def _blocks(self, workers: int, progress: Progress) -> Generator[Block, None, None]:
+    def _blocks(self, workers: int, progress: Progress) -> Generator[_Block, None, None]:
         files = self.input_files
-        progress.expect(stored_bytes(files), "B")
+        progress.expect(self._stored_bytes(files), "B")
         for file in files:
             if not isinstance(file, str | os.PathLike) and self._can_rewind(file):
                 file.seek(0)
             with Reader(file, min(workers, tuning.MOST_READERS)) as reader:
                 for number, text in enumerate(text_blocks(reader, self.encoding, self.limit)):
                     progress.advance(reader.newly_read())
-                    yield Block(reader.name, number == 0, text)
+                    yield _Block(reader.name, number == 0, text)
 
     def _split(self, text: bytes) -> Piece:
         lexicon, ids = encode_text(self.tokenizer.spaced(text) if self.tokenizer else text)
-        lexicon.text().decode()  # validates each distinct word once
+        lexicon.text().decode()  # This validates each distinct word once.
         return lexicon, ids
 
-    def _try_split(self, block: Block) -> tuple[Block, Piece | None]:
+    def _try_split(self, block: _Block) -> tuple[_Block, Piece | None]:
         try:
             # UTF-16 without a byte order mark would pass for UTF-8 full of NULs.
             return block, None if block.first and b"\0" in block.text[:64] else self._split(block.text)
         except UnicodeDecodeError:
             return block, None
 
-    def pieces(self, workers: int, progress: Progress) -> Generator[Piece, None, None]:
-        lines = run = 0
-        workers = 1 if self.tokenizer and self.tokenizer.segmenter else workers  # it need not be thread-safe
+    def lines(self, workers: int, progress: Progress) -> Generator[Piece, None, None]:
+        """Read the files as `pieces` does, but with exactly one sentence for each line, however short or long.
+
+        Parameters
+        ----------
+        workers
+            The most threads to use.
+        progress
+            The bar to advance while reading.
+
+        Yields
+        ------
+        Piece
+            A lexicon and some ids that it numbers, with END for each line end.
+
+        Raises
+        ------
+        FormatError
+            If a file is damaged, or is not text in this encoding.
+        """
+        lines = 0
+        workers = 1 if self.tokenizer and self.tokenizer.segmenter else workers  # It need not be thread-safe.
         with (
             closing(self._blocks(workers, progress)) as blocks,
             closing(ordered_map(self._try_split, blocks, min(workers, tuning.MOST_READERS))) as results,
@@ -156,30 +138,69 @@ class LineSentence(NativeCorpus):
                 if piece is None:
                     raise undecodable(block.name, self.encoding, lines, block.text)
                 lines += int(np.count_nonzero(piece[1] == END))
-                ids, run = tidy_lines(piece[1], run, self.max_sentence_length or sys.maxsize, self._join_lines)
-                yield piece[0], ids
-        if run:
+                yield piece
+
+    def pieces(self, workers: int, progress: Progress) -> Generator[Piece, None, None]:
+        open_words, longest = 0, self.max_sentence_length or sys.maxsize
+        with closing(self.lines(workers, progress)) as pieces:
+            for lexicon, ids in pieces:
+                ids, open_words = tidy_lines(ids, open_words, longest, self._join_lines)
+                yield lexicon, ids
+        if open_words:
             yield Lexicon(), np.array([END], np.int32)
+
+    def documents(self) -> Source:
+        # Text8Corpus ignores line ends, so its rows are the sentences that it cuts.
+        return self if self._join_lines else _Documents(self)
+
+
+class _Documents(View):
+    """The lines of a LineSentence, blank ones included."""
+
+    original: LineSentence
+
+    def pieces(self, workers: int, progress: Progress) -> Generator[Piece, None, None]:
+        return self.original.lines(workers, progress)
 
 
 class PathLineSentences(LineSentence):
-    """`LineSentence`, under gensim's name for reading a directory."""
+    """`LineSentence`, under gensim's name for reading a directory.
+
+    Parameters
+    ----------
+    source, max_sentence_length, limit, encoding, tokenize
+        As in `LineSentence`.
+    """
 
 
 class Text8Corpus(LineSentence):
-    """A file as one stream of words, cut into sentences of `max_sentence_length`."""
+    """A file as one stream of words, cut into sentences of `max_sentence_length`.
+
+    Parameters
+    ----------
+    fname
+        A path, a URL or an open file.
+    max_sentence_length
+        The words in each sentence. None makes one sentence of them all.
+    encoding
+        The encoding of the text.
+
+    Raises
+    ------
+    ValueError
+        If `max_sentence_length` is not positive.
+    FormatError
+        While reading, if the file is damaged or is not text in this encoding.
+    """
 
     _join_lines = True
 
-    def __init__(self, fname: Source, max_sentence_length: int | None = 10_000, *, encoding: str = "utf-8") -> None:
+    def __init__(self, fname: File, max_sentence_length: int | None = 10_000, *, encoding: str = "utf-8") -> None:
         super().__init__(fname, max_sentence_length, encoding=encoding)
         self.fname = fname
 
 
-class WholeLines(LineSentence):
-    """What a bare path or open file means: lines of any length, from where the file stands."""
+class PlainText(LineSentence):
+    """What a bare path or open file means. It is a `LineSentence` that reads an open file from where it stands."""
 
     _rewind = False
-
-    def __init__(self, source: Source | Sequence[Source], encoding: str, tokenize: bool | Tokenizer = False) -> None:
-        super().__init__(source, None, encoding=encoding, tokenize=tokenize)

@@ -13,14 +13,15 @@ import numpy as np
 from .._native.text.encode import encode_text, tidy_lines
 from .._native.wiki.wikitext import plain_texts
 from ..support import tuning
-from ..support.files import Reader, local_size
-from ..support.hints import Source
+from ..support.files import Reader
+from ..support.hints import File
 from ..support.machine import usable_cpus
+from ..support.paths import list_files, local_size
 from ..support.progress import Progress
 from ..support.threads import ordered_map
 from .dump import Batch, Page, batches, damaged, pages_of
 from .encoded import Piece
-from .text import NativeCorpus, list_files, stored_bytes
+from .source import Source
 from .tokenizer import Tokenizer
 
 ENTITY = re.compile(rb"&#?\w{1,30};")
@@ -28,9 +29,21 @@ Result = TypeVar("Result")
 
 
 class Article(NamedTuple):
+    """One article of a dump.
+
+    Attributes
+    ----------
+    id
+        Its page's number, as text.
+    title
+        Its title.
+    text
+        Its prose, with a line for each paragraph.
+    """
+
     id: str
     title: str
-    text: str  # a line for each paragraph
+    text: str
 
 
 @lru_cache(4096)
@@ -39,20 +52,62 @@ def _character(entity: bytes) -> bytes:
     return b" " if text.isspace() else text.encode()
 
 
-def _resolved(text: bytes) -> bytes:
+def _without_entities(text: bytes) -> bytes:
     return ENTITY.sub(lambda found: _character(found[0]), text) if b"&" in text else text
 
 
-class WikiCorpus(NativeCorpus):
+class WikiCorpus(Source):
     """The articles of a MediaWiki XML dump, from a path, a URL, a directory or a list of shards.
 
     It iterates as paragraphs of tokens. `get_texts` gives whole articles, and `articles` plain text.
-    `processes` counts threads. `tokenizer_func(text, min_len, max_len, lower)` replaces the tokeniser.
+
+    Parameters
+    ----------
+    fname
+        The dump or its shards, compressed or not.
+    processes
+        The number of threads. The default is the model's `workers`, or every usable CPU.
+    lemmatize
+        Not supported. It is here for gensim's order of arguments.
+    dictionary
+        Ignored, since no dictionary is built.
+    metadata
+        Whether `get_texts` also gives each page's id and title.
+    filter_namespaces
+        The namespaces whose pages are read. None reads all.
+    tokenizer_func
+        Replaces the tokeniser. It is called as ``tokenizer_func(text, min_len, max_len, lower)`` for each paragraph.
+    article_min_tokens
+        Shorter articles are skipped.
+    token_min_len
+        The fewest characters in a word that is kept.
+    token_max_len
+        The most characters in a word that is kept. None keeps all.
+    lower
+        Whether to put words in lower case.
+    filter_articles
+        Called with a page's XML element and gensim's keyword arguments, such as ``title`` and ``text``. The page is
+        kept if it returns the element or something true.
+    segmenter
+        Splits a line of a language without spaces into words, as ``jieba.lcut`` does.
+    progress
+        Whether `get_texts` and `articles` show a progress bar. None shows one on a terminal or in a notebook.
+
+    Raises
+    ------
+    FileNotFoundError
+        If a local file is missing.
+    ValueError
+        If `lemmatize` is set.
+    FormatError
+        While reading, if a file is no dump, or is cut short or damaged.
     """
+
+    _files_attribute = "fname"
 
     def __init__(
         self,
-        fname: Source | Sequence[Source],
+        fname: File | Sequence[File],
         processes: int | None = None,
         lemmatize: None = None,
         dictionary: Any = None,
@@ -74,19 +129,22 @@ class WikiCorpus(NativeCorpus):
         self.filter_namespaces, self.filter_articles = filter_namespaces, filter_articles
         self.tokenizer_func, self.article_min_tokens = tokenizer_func, article_min_tokens
         self.tokenizer = Tokenizer(lower, segmenter, token_min_len, token_max_len)
-        list_files(fname)
+        list_files(fname)  # A missing file fails now.
 
     def preprocessing(self) -> dict[str, Any]:
         return {} if self.tokenizer_func else {"tokenizer": self.tokenizer.settings()}
 
     def stamp(self) -> Any:
-        files = [os.stat(file) if local_size(file) else file for file in list_files(self.fname)]  # type: ignore[arg-type]
+        if self.one_shot:
+            return super().stamp()
+        # Extracting is slow, so an encoding is kept for as long as the files and the settings stay the same.
+        files = [os.stat(str(file)) if local_size(file) else file for file in self.input_files]
         versions = [(f.st_ino, f.st_size, f.st_mtime_ns) if isinstance(f, os.stat_result) else f for f in files]
         return versions, dict(vars(self))
 
     def _batches(self, threads: int, progress: Progress) -> Generator[Batch, None, None]:
-        files = list_files(self.fname)
-        progress.expect(stored_bytes(files), "B")
+        files = self.input_files
+        progress.expect(self._stored_bytes(files), "B")
         for file in files:
             with Reader(file, threads) as reader:
                 if len(files) == 1:
@@ -137,7 +195,7 @@ class WikiCorpus(NativeCorpus):
             if text is None:
                 raise damaged(batch.name, f"the text of {page.title!r} is not valid XML")
             if text:
-                result.append((page, _resolved(text)))
+                result.append((page, _without_entities(text)))
         return result
 
     def _custom_words(self, text: bytes) -> list[list[str]]:
@@ -145,7 +203,7 @@ class WikiCorpus(NativeCorpus):
         limits = self.tokenizer.min_len, self.tokenizer.max_len or len(text), self.tokenizer.lower
         return [list(self.tokenizer_func(line, *limits)) for line in text.decode().split("\n")[:-1]]
 
-    def _spaced(self, batch: Batch) -> list[tuple[Page, bytes]]:
+    def _tokenized(self, batch: Batch) -> list[tuple[Page, bytes]]:
         """Each article's words between spaces, with a line for each paragraph."""
         prose, least = self._prose(batch), max(self.article_min_tokens, 1)
         if self.tokenizer_func:
@@ -162,22 +220,49 @@ class WikiCorpus(NativeCorpus):
 
     def pieces(self, workers: int, progress: Progress) -> Generator[Piece, None, None]:
         def encode(batch: Batch) -> Piece:
-            lexicon, ids = encode_text(b"".join(text for _, text in self._spaced(batch)))
+            lexicon, ids = encode_text(b"".join(text for _, text in self._tokenized(batch)))
             return lexicon, tidy_lines(ids, 0, len(ids) + 1, False)[0]
 
         return self._map(encode, workers, progress)
 
     def get_texts(self) -> Iterator[Any]:
-        """Each article's tokens, or with `metadata` set, (tokens, (page id, title))."""
-        for page, text in self._stream(self._spaced):
+        """Read whole articles as tokens.
+
+        Yields
+        ------
+        object
+            Each article's tokens, or with `metadata` set, ``(tokens, (page id, title))``.
+
+        Raises
+        ------
+        FormatError
+            If a file is no dump, or is cut short or damaged.
+        """
+        for page, text in self._stream(self._tokenized):
             tokens = text.decode().split()
             yield (tokens, (page.id, page.title)) if self.metadata else tokens
 
     def articles(self, tokenized: bool = False) -> Iterator[Article]:
-        """Each article as plain text, or with `tokenized` as words between spaces."""
+        """Read whole articles as text.
+
+        Parameters
+        ----------
+        tokenized
+            Whether the text is words between spaces, and not plain prose.
+
+        Returns
+        -------
+        Iterator[Article]
+            The articles, in the dump's order.
+
+        Raises
+        ------
+        FormatError
+            If a file is no dump, or is cut short or damaged.
+        """
 
         def convert(batch: Batch) -> list[Article]:
-            texts = self._spaced(batch) if tokenized else self._prose(batch)
+            texts = self._tokenized(batch) if tokenized else self._prose(batch)
             return [Article(page.id, page.title, text.decode()) for page, text in texts]
 
         return self._stream(convert)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import closing
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,7 +13,7 @@ from ..corpus.sampling import keep_chances
 from ..corpus.selection import frequent_ids
 from ..corpus.sources import encode
 from ..support import limits, tuning
-from ..support.checks import checked, reach
+from ..support.checks import CommonSettings, reach
 from ..support.hints import Array, Key
 from ..support.progress import Progress
 from ..support.spool import Spool
@@ -49,11 +50,19 @@ def _stored(parts: Iterable[tuple[Array, Array, Array]], words: int, dtype: Any,
     return Counts(np.cumsum(np.concatenate(lengths)), columns, values, words)
 
 
-def check_weighting(settings: dict[str, Any]) -> None:
-    if settings["weighting"] not in WEIGHTINGS or (settings["weighting"] == "linear" and settings["window"] is None):
-        raise ValueError(
-            f"weighting must be one of {WEIGHTINGS}, and 'linear' needs a window: {settings['weighting']!r}"
-        )
+@dataclass(frozen=True, kw_only=True)
+class PairSettings(CommonSettings):
+    """How pairs are counted. `cooccurrence` explains each."""
+
+    window: int | tuple[int, int] | None
+    weighting: str
+    sample: float
+    memory: float
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.weighting not in WEIGHTINGS or (self.weighting == "linear" and self.window is None):
+            raise ValueError(f"weighting must be one of {WEIGHTINGS}, and 'linear' needs a window: {self.weighting!r}")
 
 
 def _weights(weighting: str, widest: int) -> Array:
@@ -66,19 +75,19 @@ def _weights(weighting: str, widest: int) -> Array:
     return weights[weighting]
 
 
-def count_pairs(corpus: EncodedCorpus, ids: Array, settings: dict[str, Any], dtype: Any, show: bool | None) -> Counts:
+def count_pairs(corpus: EncodedCorpus, ids: Array, settings: PairSettings, dtype: Any, show: bool | None) -> Counts:
     """Row and column i are the word ids[i]. A long corpus is counted in stretches, which are then added up."""
-    words, memory, workers = len(ids), settings["memory"], settings["workers"]
-    left, right = reach(settings["window"])
-    weights = _weights(settings["weighting"], max(left, right))
-    lookup = corpus.lookup(ids, np.arange(words), keep_chances(corpus.counts[ids], settings["sample"]))
+    words, memory, workers = len(ids), settings.memory, settings.threads
+    left, right = reach(settings.window)
+    weights = _weights(settings.weighting, max(left, right))
+    lookup = corpus.lookup(ids, np.arange(words), keep_chances(corpus.counts[ids], settings.sample))
     step = int(min(memory / 32, 2**30))
     band_size = min(memory / (100 * workers), 1 << 22)
     edges = range(0, corpus.length, step)
 
     def counted(start: int, bar: Progress) -> Iterator[tuple[Array, Array, Array]]:
         stop = min(start + step, corpus.length)
-        stretch = Stretch(corpus.ids(), lookup, start, stop, words, left, right, settings["seed"] % 2**64)
+        stretch = Stretch(corpus.ids(), lookup, start, stop, words, left, right, settings.seed % 2**64)
         pairs = np.diff(stretch.starts) * float(min(left + right, corpus.length))
         room, work = (np.append(0, np.cumsum(each)) for each in (np.minimum(pairs, words), pairs))
         parts = bands(np.maximum(room, work / 8), band_size)
@@ -122,13 +131,35 @@ def cooccurrence(
     encoding: str = "utf-8",
     progress: bool | None = None,
 ) -> tuple[Any, list[Key]]:
-    """A SciPy CSR matrix of how often each column's word is in the window of each row's word, and the words.
+    """Count how often each word occurs in the window of each other word.
 
-    A neighbour at distance d counts 1 if `weighting` is "flat", 1 / d if "harmonic", and (window + 1 - d) / window if
-    "linear". Past `memory` bytes, counts go to temporary files, and the result is mapped from one.
+    Parameters
+    ----------
+    corpus : corpus
+        Any corpus that `Word2Vec` takes.
+    weighting : {"flat", "harmonic", "linear"}
+        A neighbour at distance d counts 1, or 1 / d, or (window + 1 - d) / window.
+    memory : float
+        Past this many bytes, the counts go to temporary files, and the result is mapped from one.
+    window, min_count, max_final_vocab, sample, seed, workers, encoding, progress
+        As in `Word2Vec`. Rare words are removed before the windows are laid.
+
+    Returns
+    -------
+    counts : scipy.sparse.csr_matrix
+        A row for each word, and a column for each word in its window.
+    words : list
+        The key of each row and column, most frequent first.
+
+    Raises
+    ------
+    ValueError, TypeError
+        If a setting is out of range, or the corpus is not one.
     """
-    settings = checked(locals())
-    check_weighting(settings)
-    encoded = encode(corpus, settings["workers"], encoding, progress)
-    ids = frequent_ids(encoded.counts, settings["min_count"], max_final_vocab)
+    settings = PairSettings(
+        window=window, min_count=min_count, weighting=weighting, max_final_vocab=max_final_vocab, sample=sample,
+        seed=seed, workers=workers, memory=memory, encoding=encoding,
+    )  # fmt: skip
+    encoded = encode(corpus, settings.threads, encoding, progress)
+    ids = frequent_ids(encoded.counts, settings.min_count, settings.max_final_vocab)
     return count_pairs(encoded, ids, settings, np.float64, progress).matrix(), encoded.lexicon.keys(ids)

@@ -28,7 +28,7 @@ def private() -> Iterator[None]:
     variables = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
     with (
         mock.patch.dict(os.environ, variables),
-        mock.patch("ray._private.ray_constants.ENABLE_RAY_CLUSTER", False),  # read from the variable at import
+        mock.patch("ray._private.ray_constants.ENABLE_RAY_CLUSTER", False),  # Ray read the variable at import.
         # Even with the dashboard and reporting off, this server would ask the clouds' metadata services who it is.
         mock.patch("ray._private.node.Node.start_api_server"),
     ):
@@ -63,7 +63,7 @@ def layout(nodes: list[int], count: int | None, threads: int | None) -> tuple[in
     if threads is None:
         return count, max(most, 1), most if any(nodes) else 1
     if threads > most and len(nodes) == 1 and nodes[0]:
-        return count, threads, most  # one machine runs them anyway, in turns
+        return count, threads, most  # One machine runs them anyway, in turns.
     return count, threads, threads
 
 
@@ -84,8 +84,13 @@ class Cluster:
             stack.callback(ray.kill, worker)
         self.assignments = [ray.put(Assignment(n, own, self.threads)) for n, own in enumerate(divide(shards, count))]
         self.surveys: list[Survey] = self.get(self.call("survey"))
-        self.length, self.words = sum(survey.length for survey in self.surveys), 0
-        self.fingerprint = "cluster " + xxh3_64(repr(self.surveys).encode()).hexdigest()
+        self.length, self.words = (
+            sum(survey.length for survey in self.surveys),
+            sum(survey.words for survey in self.surveys),
+        )
+        # Checkpoints hold the digest of this text, so its wording must stay.
+        described = ", ".join(f"Survey(length={one.length}, fingerprint={one.fingerprint!r})" for one in self.surveys)
+        self.fingerprint = "cluster " + xxh3_64(f"[{described}]".encode()).hexdigest()
 
     def call(self, method: str, *arguments: Any, results: int = 1) -> list[Any]:
         methods = [getattr(worker, method).options(num_returns=results) for worker in self.workers]

@@ -1,16 +1,18 @@
 """`train`: from shards to a model."""
 
+import os
 from contextlib import ExitStack
 from typing import Any
 
-from ..corpus.sources import preprocessing_of
+from ..corpus.source import Source
+from ..corpus.sources import open_corpus
 from ..models.word2vec import Word2Vec
 from ..support import limits, tuning
 from ..support.checks import check_number
-from ..support.files import check_writable
 from ..support.hints import Path
+from ..support.outputs import check_outputs
 from .cluster import Cluster, connected
-from .rounds import ClusterRun
+from .rounds import ClusterFeed
 from .shards import list_shards
 
 
@@ -25,38 +27,55 @@ def train(
     initial_vectors: Any = None,
     **settings: Any,
 ) -> Word2Vec:
-    """Train on Ray workers, each of which reads its own part of the corpus.
+    """Train `Word2Vec` on Ray workers, each of which reads its own part of the corpus. This needs the `ray` extra.
 
-    The corpus is a path, URL, directory or corpus object, a list of those, or a Ray Dataset with one column.
-    The settings are `Word2Vec`'s, where `workers` counts the threads of each Ray worker. With `resume`, the run
-    goes on from the checkpoint, if there is one.
+    Parameters
+    ----------
+    corpus : corpus
+        A path, URL, directory or corpus object, a list of those, or a Ray Dataset with one column.
+    num_workers : int, optional
+        Ray workers, each with a whole copy of the model. The default is one for each node.
+    address : str, optional
+        The head's HOST:PORT, "auto" or "local". By default it is the running Ray, or `RAY_ADDRESS`, or a private one.
+    checkpoint, checkpoint_every, initial_vectors
+        As in `Word2Vec`.
+    resume : bool
+        Go on from the checkpoint, if there is one.
+    **settings
+        `Word2Vec`'s other arguments, but for `reread`. `workers` counts the threads of each Ray worker.
+
+    Returns
+    -------
+    Word2Vec
+
+    Raises
+    ------
+    FormatError
+        If a shard cannot be read.
+    ValueError
+        If the checkpoint is of a run with other settings, shards or number of workers.
+    RuntimeError
+        If a worker keeps dying.
     """
     if num_workers is not None:
         num_workers = check_number("num_workers", num_workers, 1, limits.MOST_RAY_WORKERS, True)
     if refused := [name for name in ("sentences", "corpus_file", "reread") if settings.get(name)]:
         raise TypeError(f"a cluster run takes no {refused[0]}: each worker encodes its shards once")
-    if checkpoint is not None:
-        check_writable(checkpoint)
-    elif resume:
+    if resume and checkpoint is None:
         raise TypeError("resume=True needs a checkpoint")
-    model = (Word2Vec._load_checkpoint(checkpoint, settings) if checkpoint and resume else None) or Word2Vec(**settings)
-    threads = None if settings.get("workers") in (None, -1) else model.workers
+    wanted, callbacks = Word2Vec(**settings).settings, list(settings.get("callbacks") or ())
+    saving: dict[str, Any] = {"checkpoint": checkpoint, "checkpoint_every": checkpoint_every, "callbacks": callbacks}
+    items = corpus if isinstance(corpus, list | tuple) else [corpus]
+    named = [item for item in items if isinstance(item, str | os.PathLike | Source)]
+    check_outputs([checkpoint], [file for item in named for file in open_corpus(item).files()])
+    model = Word2Vec.from_checkpoint(checkpoint, **settings) if checkpoint and resume else None
     with connected(address) as ray, ExitStack() as stack:
-        shards = list_shards(corpus, model.encoding)
-        recipes = [preprocessing_of(shard.source) for shard in shards] or [{}]
+        shards = list_shards(corpus, wanted.encoding)
+        recipes = [shard.source.preprocessing() for shard in shards] or [{}]
         if any(recipe != recipes[0] for recipe in recipes):
             raise ValueError("the shards are not all tokenised in the same way")
-        cluster = Cluster(ray, stack, shards, num_workers, threads)
-        own_threads, model.workers = model.workers, cluster.threads
-        if model._position is None:
-            model._adopt_corpus(*cluster.count_words(), cluster.length, recipes[0])
-            model._require_vocabulary()
-            if initial_vectors is not None:
-                model.warm_start(initial_vectors)
-            model._begin(cluster.fingerprint, cluster.length)
-        elif model._position.fingerprint != cluster.fingerprint:
-            raise ValueError("the checkpoint is of a run on other shards, or with another number of workers")
-        cluster.words = model.corpus_total_words
-        model._run(ClusterRun, lambda: [cluster], (), checkpoint, checkpoint_every)
-    model.workers, model._trim_rule, model._callbacks = own_threads, None, ()
-    return model
+        feed = ClusterFeed(Cluster(ray, stack, shards, num_workers, wanted.workers), recipes[0], bool(callbacks))
+        if model is None:
+            return Word2Vec(feed, initial_vectors=initial_vectors, **settings | saving)
+        model.resume(feed, **saving)
+        return model

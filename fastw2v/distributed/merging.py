@@ -15,14 +15,14 @@ from ..support import tuning
 from ..support.hints import Array
 from ..support.rows import row_blocks
 from ..training.huffman import node_sums
-from ..training.trainable import Trainable
+from ..training.learner import Learner
 
 
 class Change(NamedTuple):
     """What one replica did to some rows of one matrix."""
 
     rows: Array
-    visits: Array  # weighted by the learning rate and the slope
+    visits: Array  # They are weighted by the learning rate and the slope.
 
 
 def boost_of(alpha: float, replicas: int) -> float:
@@ -42,24 +42,22 @@ def _moments(rows: Array, weights: Array, spread: float = 1) -> Array:
     return moments * np.float32(weights.sum())
 
 
-def curvatures(model: Trainable, text: Array, context: int) -> dict[str, tuple[Array, Array]]:
+def curvatures(learner: Learner, text: Array, context: int) -> dict[str, tuple[Array, Array]]:
     """For each matrix and one example: each row's visits, and the moments of the other side.
 
     `text` has each word's share of the tokens, and `context` is the usual number of words in a window.
     """
-    matrices = {name: rows.array for name, rows in model._matrices().items()}
+    settings, matrices = learner.settings, {name: rows.values for name, rows in learner.matrices().items()}
     slopes = {}
     if "outputs" in matrices:
-        slopes["outputs"] = (
-            text if model.softmax else tuning.SAMPLED_SLOPE * (text + model._sampling().noise_chances) / 2
-        )
+        slopes["outputs"] = text if settings.softmax else tuning.SAMPLED_SLOPE * (text + learner.noise().chances) / 2
     if "nodes" in matrices:
-        slopes["nodes"] = tuning.NODE_SLOPE * node_sums(np.asarray(model._outputs.links), text)
+        slopes["nodes"] = tuning.NODE_SLOPE * node_sums(np.asarray(learner.links), text)
     together, spread, scale = 1.0, 1.0, 1.0
-    if not model.sg:
+    if not settings.sg:
         # CBOW's input is a mean, which varies less than a word does. Related words in it all move together.
         together, spread = max(1, context / 3), min(1, 0.15 + 1.5 / context)
-        scale = 1 if model.cbow_mean else context**2
+        scale = 1 if settings.cbow_mean else context**2
         slopes = {name: tuning.CBOW_SLOPE * slope for name, slope in slopes.items()}
     inputs = scale * _moments(matrices["inputs"], text / text.sum(), spread)
     outputs = sum(_moments(matrices[name], slope) for name, slope in slopes.items())

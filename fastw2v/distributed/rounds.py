@@ -1,13 +1,17 @@
 """In each round of a run, every worker trains a replica on some of its text, and merges one block of rows."""
 
 import math
-from collections.abc import Generator
+from collections.abc import Callable, Iterable
+from dataclasses import asdict, replace
 from typing import Any
 
-from ..models.word2vec import Word2Vec
+from .._native.text.lexicon import Lexicon
 from ..support import tuning
-from ..training.chunks import Position, Trained
-from ..training.epochs import Run
+from ..support.errors import DivergenceError
+from ..support.hints import Array
+from ..training.feeds import Feed
+from ..training.learner import Learner
+from ..training.position import Position, Trained
 from .cluster import Cluster
 from .merging import boost_of
 from .worker import Blueprint, Round
@@ -23,29 +27,51 @@ def round_end(position: Position, workers: int, threads: int) -> int:
     return position.ids_done + math.ceil(left / max(round(left / length), 1))
 
 
-class ClusterRun(Run):
-    """The driver holds the weights only between stretches, which is when callbacks and checkpoints need them."""
+class ClusterFeed(Feed):
+    """A cluster as the corpus of an ordinary model. The model gets the weights back when an epoch ends or pauses."""
 
-    model: Word2Vec
-    blueprint: Any = None
+    OTHER = "the checkpoint is of a run on other shards, or with another number of workers"
 
-    def stretch(self, corpus: Cluster, offset: int) -> Generator[Trained, None, None]:
-        ray, workers, position, count = corpus.ray, corpus.workers, self.position, len(corpus.workers)
-        matrices = {name: rows.padded()[:, : self.model.vector_size] for name, rows in self.model._matrices().items()}
-        boost = boost_of(self.model.alpha, count)
-        if self.blueprint is None or self.callbacks:  # they may have changed the settings or the vocabulary
-            self.blueprint = ray.put(Blueprint.of(self.model))
+    def __init__(self, cluster: Cluster, preprocessing: dict[str, Any], has_callbacks: bool) -> None:
+        self._cluster, self.preprocessing, self._has_callbacks = cluster, preprocessing, has_callbacks
+        self.length, self.fingerprint = cluster.length, cluster.fingerprint
+        self._blueprint: Any = None
+
+    def counts(self) -> tuple[Lexicon, Array]:
+        return self._cluster.count_words()
+
+    def parts(self) -> Iterable[Any]:
+        return [self._cluster]
+
+    def train(
+        self, part: Any, offset: int, learner: Learner, position: Position, record: Callable[[Trained], bool]
+    ) -> None:
+        cluster, table, matrices = self._cluster, learner.table, learner.matrices()
+        ray, workers, count = cluster.ray, cluster.workers, len(cluster.workers)
+        boost, words = boost_of(learner.settings.alpha, count), len(learner.counts)
+        if self._blueprint is None or self._has_callbacks:  # They may have changed the settings or the vocabulary.
+            settings, keys = replace(learner.settings, workers=cluster.threads), table.vocabulary.keys[:words]
+            self._blueprint = ray.put(Blueprint(settings, keys, learner.counts, table.locks, learner.links))
         # If a node is lost, Ray rebuilds what it held from these.
-        first = [ray.put({name: rows[n::count].copy() for name, rows in matrices.items()}) for n in range(count)]
-        blocks = first
-        while True:
-            work = Round(self.blueprint, position, round_end(position, count, corpus.threads), boost, corpus.surveys)
-            totals, moments, *changes = zip(*corpus.call("train", work, *blocks, results=2 + count))
-            blocks = [workers[n].merge.remote(blocks[n], boost, moments[n], *changes[n]) for n in range(count)]
-            del moments, changes  # so that Ray frees them once they are merged
-            yield Trained.total(corpus.get(list(totals)))._replace(ids=work.stop - position.ids_done)
-            if position.ids_done == corpus.length or self.checkpoint_due():
-                break
-        for n, block in enumerate(corpus.get(blocks)):
+        first = [
+            ray.put({name: rows.values[n:words:count].copy() for name, rows in matrices.items()}) for n in range(count)
+        ]
+        blocks, before, paused = first, asdict(position), False
+        try:
+            while position.ids_done < cluster.length and not paused:
+                work = Round(
+                    self._blueprint, position, round_end(position, count, cluster.threads), boost, cluster.surveys
+                )
+                totals, moments, *changes = zip(*cluster.call("train", work, *blocks, results=2 + count))
+                blocks = [workers[n].merge.remote(blocks[n], boost, moments[n], *changes[n]) for n in range(count)]
+                del moments, changes  # Ray can then free them once they are merged.
+                paused = record(Trained.total(cluster.get(list(totals)))._replace(ids=work.stop - position.ids_done))
+            merged = cluster.get(blocks)
+        except BaseException as error:
+            table.diverged |= isinstance(error, DivergenceError)
+            for name, value in before.items():  # The model's weights have not moved, so its position must not either.
+                setattr(position, name, value)
+            raise
+        for n, block in enumerate(merged):
             for name, rows in matrices.items():
-                rows[n::count] = block[name]
+                rows.write(slice(n, words, count), block[name])

@@ -1,80 +1,133 @@
 """Dividing a corpus among workers, and reading one worker's part of it."""
 
-import copy
 import heapq
 import io
-import os
 import sys
 from collections.abc import Generator, Iterator
 from contextlib import closing
 from dataclasses import dataclass, replace
+from numbers import Number
 from typing import Any
 
 import numpy as np
 
 from ..corpus.encoded import END, Piece
-from ..corpus.sources import is_one_shot, pieces_of
-from ..corpus.text import LineSentence, WholeLines, list_files
-from ..corpus.wikipedia import WikiCorpus
+from ..corpus.source import Source
+from ..corpus.sources import open_corpus
 from ..support import tuning
 from ..support.errors import FormatError
-from ..support.files import is_url, local_size, name_of
 from ..support.hints import Array
+from ..support.paths import local_size, name_of
 from ..support.progress import Progress
-
-READ_ONCE = "a restarted worker reads its shards again, so none can be a generator, pipe or open file"
 
 
 @dataclass
 class Shard:
+    """A part of a corpus that one worker reads.
+
+    Attributes
+    ----------
+    name
+        What messages call it.
+    source
+        Its corpus.
+    size
+        Its stored bytes, if they are known.
+    start, stop
+        Workers that share a shard all read it, and each keeps this range of every piece, as shares from 0 to 1.
+    """
+
     name: str
-    source: Any  # a corpus, or a reference to a block of a Ray Dataset
-    size: int | None  # bytes
-    start: float = 0  # workers that share a shard all read it, and each keeps a range of every piece
+    source: Source
+    size: int | None
+    start: float = 0
     stop: float = 1
 
 
-def _file_shards(corpus: LineSentence | WikiCorpus, attribute: str) -> Iterator[Shard]:
-    for file in list_files(getattr(corpus, attribute)):
-        size = local_size(file)
-        if size is None and not is_url(file):
-            raise TypeError(READ_ONCE)
-        one = copy.copy(corpus)
-        setattr(one, attribute, file if is_url(file) else os.path.abspath(file))  # type: ignore[arg-type]
-        yield Shard(name_of(file), one, size)
+class _DatasetBlock(Source):
+    """A reference to a block of a Ray Dataset, whose one column holds lines of text or lists of tokens."""
+
+    def __init__(self, reference: Any) -> None:
+        self.reference = reference
+
+    def pieces(self, workers: int, progress: Progress) -> Generator[Piece, None, None]:
+        import pyarrow
+        import ray
+
+        table = pyarrow.table(ray.get(self.reference))
+        if not table.num_rows:
+            return
+        if table.num_columns != 1:
+            raise TypeError(f"it has the columns {table.column_names}: keep one, with select_columns")
+        rows = table.column(0)
+        if pyarrow.types.is_string(rows.type) or pyarrow.types.is_large_string(rows.type):
+            rows = io.StringIO("\n".join([*rows.drop_null().to_pylist(), ""]))
+        yield from open_corpus(rows).pieces(workers, progress)
 
 
 def _dataset_shards(dataset: Any) -> Iterator[Shard]:
-    dataset = dataset.limit(sys.maxsize)  # a copy, whose options are not the caller's
-    dataset.context.execution_options.preserve_order = True  # so that a resumed run divides it as before
+    dataset = dataset.limit(sys.maxsize)  # This makes a copy, so the caller's options stay as they are.
+    dataset.context.execution_options.preserve_order = True  # A resumed run must divide it as before.
     blocks = [block for bundle in dataset.materialize().iter_internal_ref_bundles() for block in bundle.block_refs]
-    return (Shard(f"block {number} of the Dataset", block, None) for number, block in enumerate(blocks))
+    return (Shard(f"block {number} of the Dataset", _DatasetBlock(one), None) for number, one in enumerate(blocks))
 
 
 def _shards(item: Any, encoding: str, number: int) -> Iterator[Shard]:
-    if isinstance(item, str | os.PathLike):
-        item = WholeLines(item, encoding)
     if hasattr(item, "iter_internal_ref_bundles"):
-        return _dataset_shards(item)
-    if isinstance(item, list | tuple | np.ndarray) or not hasattr(item, "__iter__"):
+        yield from _dataset_shards(item)
+        return
+    if isinstance(item, list | tuple | np.ndarray | Number):
         raise TypeError(
             "a cluster reads paths, URLs, corpus objects or a Ray Dataset, and not sentences held by the driver: "
             "write them to files, or use ray.data.from_items"
         )
-    if isinstance(item, LineSentence | WikiCorpus):
-        return _file_shards(item, "fname" if isinstance(item, WikiCorpus) else "source")
-    if is_one_shot(item):
-        raise TypeError(READ_ONCE)
-    return iter([Shard(f"shard {number}, a {type(item).__name__}", item, None)])
+    source = open_corpus(item, encoding)
+    for part in source.shards():
+        if part is not source and (files := part.files()):
+            yield Shard(name_of(files[0]), part, local_size(files[0]))
+        else:
+            yield Shard(f"shard {number}, a {type(item).__name__}", part, None)
 
 
 def list_shards(corpus: Any, encoding: str) -> list[Shard]:
+    """List the parts of a corpus that workers can read on their own.
+
+    Parameters
+    ----------
+    corpus
+        A path, URL, folder, corpus object or Ray Dataset, or a list of those.
+    encoding
+        The encoding of text files.
+
+    Returns
+    -------
+    list[Shard]
+        A shard for each file, corpus object or block of a Dataset.
+
+    Raises
+    ------
+    TypeError
+        If a part is held by the driver, or can be read only once.
+    """
     items = corpus if isinstance(corpus, list | tuple) else [corpus]
     return [shard for number, item in enumerate(items) for shard in _shards(item, encoding, number)]
 
 
 def divide(shards: list[Shard], workers: int) -> list[list[Shard]]:
-    """About as many bytes for each worker, since every round waits for the slowest."""
+    """Give each worker about as many bytes, since every round waits for the slowest.
+
+    Parameters
+    ----------
+    shards
+        All shards.
+    workers
+        The number of workers.
+
+    Returns
+    -------
+    list[list[Shard]]
+        Each worker's shards, in the corpus's order.
+    """
     sizes = [shard.size or 1 for shard in shards] if all(s.size is not None for s in shards) else [1] * len(shards)
     fair = sum(sizes) / workers
     loads = [(0.0, worker) for worker in range(workers)]
@@ -92,33 +145,35 @@ def divide(shards: list[Shard], workers: int) -> list[list[Shard]]:
     return [[shard for _, shard in sorted(own, key=lambda pair: pair[0])] for own in plan]
 
 
-def _block_corpus(block: Any) -> Any:
-    """The column of a Dataset's block: lines of text, or lists of tokens."""
-    import pyarrow
-    import ray
-
-    table = pyarrow.table(ray.get(block))
-    if not table.num_rows:
-        return []
-    if table.num_columns != 1:
-        raise TypeError(f"it has the columns {table.column_names}: keep one, with select_columns")
-    column = table.column(0)
-    if pyarrow.types.is_string(column.type) or pyarrow.types.is_large_string(column.type):
-        return WholeLines(io.StringIO("\n".join([*column.drop_null().to_pylist(), ""])), "utf-8")
-    return column
-
-
 def _cut(ids: Array, share: float) -> int:
-    """The place that far into some ids, or else just after the sentence there."""
+    """Find the place that is this share into some ids, moved on to the end of its sentence if that is near."""
     at = round(share * len(ids))
     ends = np.flatnonzero(ids[at - 1 : at + tuning.CUT_SEARCH] == END) if at else ids[:0]
     return at + int(ends[0]) if len(ends) else at
 
 
 def read_shard(shard: Shard, threads: int) -> Generator[Piece, None, None]:
+    """Read a worker's range of a shard.
+
+    Parameters
+    ----------
+    shard
+        The shard.
+    threads
+        The most threads to use.
+
+    Yields
+    ------
+    Piece
+        Its pieces.
+
+    Raises
+    ------
+    FormatError
+        If it cannot be read, for any cause. The message names the shard.
+    """
     try:
-        source = shard.source if hasattr(shard.source, "__iter__") else _block_corpus(shard.source)
-        with closing(pieces_of(source, threads, "utf-8", Progress("", "", show=False))) as pieces:
+        with closing(shard.source.pieces(threads, Progress())) as pieces:
             for lexicon, ids in pieces:
                 if (shard.start, shard.stop) != (0, 1):
                     ids = ids[_cut(ids, shard.start) : _cut(ids, shard.stop)]
@@ -127,5 +182,5 @@ def read_shard(shard: Shard, threads: int) -> Generator[Piece, None, None]:
                 yield lexicon, ids
     except MemoryError:
         raise
-    except Exception as error:  # a corpus object can raise anything
+    except Exception as error:  # A user's corpus object can raise anything.
         raise FormatError(str(error) if shard.name in str(error) else f"cannot read {shard.name}: {error}") from error

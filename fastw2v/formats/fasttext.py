@@ -10,7 +10,7 @@ from ..support import tuning
 from ..support.checks import checked
 from ..support.errors import FormatError
 from ..support.files import Reader, writing
-from ..support.hints import Array, Source
+from ..support.hints import Array, File
 from ..support.machine import require_memory
 from ..support.rows import row_blocks
 
@@ -41,21 +41,41 @@ SETTINGS = {
     "max_n": "maxn",
     "sample": "t",
 }
-HS, NEGATIVE_SAMPLING = 1, 2  # values of "loss"
-CBOW, SKIPGRAM = 1, 2  # values of "model"
+HS, NEGATIVE_SAMPLING = 1, 2  # These are values of "loss".
+CBOW, SKIPGRAM, SUPERVISED = 1, 2, 3  # These are values of "model".
 
 
 @dataclass
 class Model:
+    """What a .bin file holds.
+
+    Attributes
+    ----------
+    arguments
+        The header's values, under the names in `ARGUMENTS`.
+    words
+        The vocabulary, without labels.
+    counts
+        How often each word occurred.
+    tokens
+        The length of the corpus.
+    parts
+        The n-grams' rows and then the words' own, which is the reverse of the file's order.
+    outputs
+        The output matrix, if it was read.
+    """
+
     arguments: dict[str, Any]
     words: list[str]
     counts: Array
     tokens: int
-    parts: Array  # the n-grams' rows and then the words' own, which is the reverse of the file's order
+    parts: Array
     outputs: Array | None
 
 
 class _Input:
+    """Reads one field after another."""
+
     def __init__(self, reader: Reader) -> None:
         self.reader, self.data, self.at = reader, b"", 0
 
@@ -84,7 +104,7 @@ class _Input:
         return self.take(end + 1 - self.at)[:-1]
 
     def matrix(self, rows: int, columns: int, first: int = 0) -> Array:
-        """The file's first row becomes row `first`, and the others follow round."""
+        """Read a matrix, rotated so that the file's first row becomes row `first`."""
         quantized, *shape = self.unpack("<?qq")
         if quantized:
             raise FormatError(f"{self.reader.name} is quantised (.ftz), which is not read: use the .bin file")
@@ -100,21 +120,47 @@ class _Input:
         return matrix
 
 
-def read(source: Source, encoding: str, with_outputs: bool) -> Model:
+def read(source: File, encoding: str, with_outputs: bool) -> Model:
+    """Read a .bin file of version 11 or 12.
+
+    Parameters
+    ----------
+    source
+        A path, a URL or an open file.
+    encoding
+        The encoding of the words.
+    with_outputs
+        Whether to read the output matrix too. That of a supervised model is never read.
+
+    Returns
+    -------
+    Model
+        Its contents.
+
+    Raises
+    ------
+    FormatError
+        If it is damaged, quantised or in another format.
+    MemoryError
+        If a matrix would not fit.
+    """
     with Reader(source) as reader:
         file = _Input(reader)
-        if file.take(4) != MAGIC or file.unpack("<i")[0] not in (11, 12):
+        if file.take(4) != MAGIC or (version := file.unpack("<i")[0]) not in (11, 12):
             raise file.damaged("it is not in format 11 or 12. For word2vec's .bin, use load_word2vec_format.")
         arguments = dict(zip(ARGUMENTS, file.unpack("<12id")))
+        if (version, arguments["model"]) == (11, SUPERVISED):
+            arguments["maxn"] = 0  # Such models were trained without n-grams, whatever their header says.
         size, count, _, tokens, pruned = file.unpack("<3i2q")
         dim, bucket = arguments["dim"], arguments["bucket"]
         try:
-            checked({ours: arguments[theirs] for ours, theirs in SETTINGS.items()})
+            for ours, theirs in SETTINGS.items():
+                checked(ours, arguments[theirs])
         except ValueError as error:
             raise file.damaged(str(error)) from None
         if not 0 <= count <= size or (arguments["loss"] == NEGATIVE_SAMPLING and not arguments["neg"]):
             raise file.damaged("its header is not valid")
-        entries = [(file.word(), file.unpack("<qb")[0]) for _ in range(size)][:count]  # labels come last
+        entries = [(file.word(), file.unpack("<qb")[0]) for _ in range(size)][:count]  # Labels come last.
         file.take(8 * max(pruned, 0))
         # fastText keeps bytes, so a word may be cut inside a character. The escapes hash as those bytes do.
         words = [word.decode(encoding, "surrogateescape") for word, _ in entries]
@@ -132,7 +178,25 @@ def _write_matrix(file: IO[bytes], *parts: Array) -> None:
             file.write(part[block].astype("<f4").tobytes())
 
 
-def write(target: Source, model: Model, encoding: str) -> None:
+def write(target: File, model: Model, encoding: str) -> None:
+    """Write a .bin file of version 12.
+
+    Parameters
+    ----------
+    target
+        A path, a URL or an open binary file.
+    model
+        The contents, with an output matrix.
+    encoding
+        The encoding of the words.
+
+    Raises
+    ------
+    ValueError
+        If a word holds a NUL.
+    OSError
+        If the file cannot be written.
+    """
     assert model.outputs is not None
     if bad := [word for word in model.words if "\0" in word]:
         raise ValueError(f"the word {bad[0]!r} holds a NUL, which ends a word in fastText's format")

@@ -11,8 +11,8 @@ import numpy as np
 
 from ..support.errors import FormatError
 from ..support.files import Reader, name_of
-from ..support.hints import Array, Source
-from ..vectors.bags import bags_of, word_vectors
+from ..support.hints import Array, File
+from ..support.machine import usable_cpus
 from .inert_pickle import Inert, loads, to_array
 from .native import Contents
 
@@ -29,7 +29,7 @@ DROPPED = {
 class _Saved:
     """One pickled object, whose large arrays lie in files beside the pickle."""
 
-    def __init__(self, value: Any, source: Source, prefix: str, mmap: Any) -> None:
+    def __init__(self, value: Any, source: File, prefix: str, mmap: Any) -> None:
         if not isinstance(value, Inert) or not isinstance(value.state, dict):
             raise ValueError("the pickle holds no model of gensim's")
         self.state: dict[str, Any] = value.state
@@ -85,9 +85,8 @@ def _vector_contents(wv: _Saved) -> Contents:
         raise ValueError("it holds no gensim 4 vectors. Load an older file with gensim 4, and save it again.")
     vectors, locks = wv.array("vectors"), wv.array("vectors_lockf")
     subwords = {name: wv.state[name] for name in ("min_n", "max_n", "bucket") if name in wv.state}
-    if subwords:  # gensim keeps the rows of n-grams and of words apart, and does not save their means
+    if subwords:  # gensim keeps the rows of n-grams and of words apart, and does not save their means.
         parts = np.concatenate([wv.array("vectors_ngrams"), wv.array("vectors_vocab")])
-        vectors = word_vectors(parts, *bags_of(wv.state["index_to_key"], **subwords))
     keys = wv.state["index_to_key"]
     keys = keys if isinstance(keys, list) else to_array(keys).tolist()
     if not all(isinstance(key, str | int | None) for key in keys):
@@ -98,11 +97,9 @@ def _vector_contents(wv: _Saved) -> Contents:
     for name, values in wv.state["expandos"].items():
         if name not in ("code", "point", "sample_int"):
             sections[f"attribute:{name}"] = to_array(values)
-    attributes = {name: value for name, value in wv.plain_values().items() if name != "vector_size"}
+    sections["attributes"] = {name: value for name, value in wv.plain_values().items() if name != "vector_size"}
     filled = keys.index(None) if None in keys else len(keys)
-    return Contents(
-        "KeyedVectors", {"attributes": attributes, "next_index": filled, "subwords": subwords}, sections, wv.mmap == "r"
-    )
+    return Contents("KeyedVectors", {"next_index": filled, "subwords": subwords}, sections, wv.mmap == "r")
 
 
 def _phrase_contents(state: dict[str, Any]) -> Contents:
@@ -115,7 +112,7 @@ def _phrase_contents(state: dict[str, Any]) -> Contents:
     return Contents("Phrases", meta, {"vocab": state["vocab"]})
 
 
-def load(reader: Reader, start: bytes, source: Source, mmap: str | None, skip: Collection[str]) -> Contents:
+def load(reader: Reader, start: bytes, source: File, mmap: str | None, skip: Collection[str]) -> Contents:
     top = _Saved(loads(b"".join([start, *iter(lambda: reader.read(1 << 24), b"")])), source, "", mmap)
     if "connector_words" in top.state:
         return _phrase_contents(top.state)
@@ -128,7 +125,8 @@ def load(reader: Reader, start: bytes, source: Source, mmap: str | None, skip: C
         return contents
     values = top.plain_values()
     contents.kind = "FastText" if "parts" in contents.sections else "Word2Vec"
-    contents.meta |= {"settings": values, "state": values, "model_attributes": values, "position": None}
+    contents.meta |= {"settings": values | {"workers": min(values["workers"], usable_cpus())}, "state": values}
+    contents.sections["model_attributes"] = values
     if "outputs" not in skip and values["negative"] and len(contents.sections["keys"]):
         contents.sections["outputs"] = top.array("syn1neg")
     if "nodes" not in skip and values["hs"] and len(contents.sections["keys"]):

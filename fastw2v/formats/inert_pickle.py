@@ -72,10 +72,10 @@ ALLOWED = {
 }
 
 
-class _Unpickler(pickle._Unpickler):
+class _Unpickler(pickle._Unpickler):  # noqa: SLF001
     """The C version allocates whatever size a damaged file asks for."""
 
-    dispatch = pickle._Unpickler.dispatch.copy()
+    dispatch = pickle._Unpickler.dispatch.copy()  # noqa: SLF001
     read: Any
     append: Any
 

@@ -14,40 +14,35 @@ from xxhash import xxh3_64
 from ..support import limits, tuning
 from ..support.errors import FormatError
 from ..support.files import Reader, writing
-from ..support.hints import Array, Source
+from ..support.hints import Array, File
 from ..support.machine import require_memory
 from ..support.rows import row_blocks
+from ..support.version import __version__
+from .values import tag, to_json, untag
 
 MAGIC = b"\x89fastw2v"
-VERSION = 1
-LEAD = struct.Struct("<8sII")  # magic, version, the header's length
+VERSION = 2
+TEXTS = ("json", "tagged")
+LEAD = struct.Struct("<8sII")  # The magic bytes, the version and the header's length.
 
 Later: TypeAlias = Callable[[Callable[[], None]], None]
 
 
 @dataclass
 class Contents:
-    """What a saved model holds. A section is an array of numbers, or a list that JSON can store."""
+    """What a saved model holds. A section is an array of numbers, a list for JSON, or a dict of users' values."""
 
     kind: str
     meta: dict[str, Any] = field(default_factory=dict)
     sections: dict[str, Any] = field(default_factory=dict)
-    constant: bool = False  # the arrays are mapped read-only
+    constant: bool = False  # The arrays are mapped read-only.
+    version: int = VERSION
+    wv: Any = None  # A model's vectors, while they are an object. In a file, their sections lie beside the model's.
 
     def require(self, kind: str) -> None:
         if self.kind != kind:
             opener = "KeyedVectors" if self.kind == "Doc2Vec" else self.kind
             raise ValueError(f"it holds {self.kind}, not {kind}. {opener}.load opens it.")
-
-
-def _plain(value: Any) -> Any:
-    if isinstance(value, np.generic):
-        return value.item()
-    raise TypeError(f"a {type(value).__name__} cannot be saved: only numbers, text, and lists and dicts of those")
-
-
-def to_json(value: Any) -> bytes:
-    return json.dumps(value, default=_plain, ensure_ascii=False, separators=(",", ":")).encode(errors="surrogatepass")
 
 
 def _tail_size(size: int) -> int:
@@ -66,16 +61,16 @@ def _write_section(file: IO[bytes], blocks: Iterable[bytes]) -> None:
     file.write(padding + digest.digest())
 
 
-def save(target: Source, contents: Contents) -> None:
+def save(target: File, contents: Contents) -> None:
     arrays, table = [], []
     for name, value in contents.sections.items():
-        is_list = isinstance(value, list)
-        array = np.frombuffer(to_json(value), np.uint8) if is_list else value
+        kind = "json" if isinstance(value, list) else "tagged" if isinstance(value, dict) else None
+        array = np.frombuffer(to_json(tag(value) if kind == "tagged" else value), np.uint8) if kind else value
         arrays.append(array)
-        table.append({"name": name, "dtype": "json" if is_list else array.dtype.str, "shape": array.shape})
-    header = to_json({"kind": contents.kind, "meta": contents.meta, "sections": table})
+        table.append({"name": name, "dtype": kind or array.dtype.str, "shape": array.shape})
+    header = to_json({"kind": contents.kind, "fastw2v": __version__, "meta": contents.meta, "sections": table})
     if len(header) > limits.LONGEST_HEADER:
-        raise ValueError(f"the settings and attributes take over {limits.LONGEST_HEADER >> 20} MB")
+        raise ValueError(f"the settings and the loss history take over {limits.LONGEST_HEADER >> 20} MB")
     with writing(target) as file:
         _write_section(file, [LEAD.pack(MAGIC, VERSION, len(header)), header])
         for array in arrays:
@@ -150,7 +145,7 @@ def _read_header(sections: _Sections) -> Any:
         raise sections.damaged("its header is too long")
     header = sections.exactly(length)
     sections.check("header", xxh3_64(lead + header), sections.tail(LEAD.size + length))
-    return json.loads(header), LEAD.size + length + _tail_size(LEAD.size + length)
+    return json.loads(header) | {"version": version}, LEAD.size + length + _tail_size(LEAD.size + length)
 
 
 def load(reader: Reader, mmap_mode: str | None, later: Later, skip: Collection[str]) -> Contents:
@@ -160,8 +155,8 @@ def load(reader: Reader, mmap_mode: str | None, later: Later, skip: Collection[s
         mapped = mmap.mmap(reader.raw.fileno(), 0, access=mmap.ACCESS_READ if mmap_mode == "r" else mmap.ACCESS_COPY)
     sections = _Sections(reader)
     header, offset = _read_header(sections)
-    contents = Contents(header["kind"], header["meta"], constant=mmap_mode == "r")
-    dtypes = [np.dtype("u1" if entry["dtype"] == "json" else entry["dtype"]) for entry in header["sections"]]
+    contents = Contents(header["kind"], header["meta"], constant=mmap_mode == "r", version=header["version"])
+    dtypes = [np.dtype("u1" if entry["dtype"] in TEXTS else entry["dtype"]) for entry in header["sections"]]
     sizes = [math.prod(entry["shape"]) * dtype.itemsize for entry, dtype in zip(header["sections"], dtypes)]
     if any(dtype.kind not in "biufc" for dtype in dtypes) or any(size < 0 for size in sizes):
         raise sections.damaged("a section is not an array of numbers")
@@ -176,9 +171,10 @@ def load(reader: Reader, mmap_mode: str | None, later: Later, skip: Collection[s
         on_disk = mapped if len(entry["shape"]) == 2 else None
         data = sections.read(name, size) if on_disk is None else sections.map(on_disk, name, size, later)
         contents.sections[name] = data.view(dtype).reshape(entry["shape"])
-    for name in (entry["name"] for entry in header["sections"] if entry["dtype"] == "json"):
-        if name not in skip:
-            contents.sections[name] = json.loads(contents.sections[name].tobytes())
+    for entry in header["sections"]:
+        if entry["dtype"] in TEXTS and (name := entry["name"]) not in skip:
+            hook = untag if entry["dtype"] == "tagged" else None
+            contents.sections[name] = json.loads(contents.sections[name].tobytes(), object_hook=hook)
     if reader.size is None and reader.read(1):
         raise sections.damaged("it goes on after its last section")
     return contents

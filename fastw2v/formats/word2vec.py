@@ -16,7 +16,7 @@ from ..corpus.blocks import utf8_reads
 from ..support import limits, tuning
 from ..support.errors import CutShortError, FormatError
 from ..support.files import Reader
-from ..support.hints import Array, Source
+from ..support.hints import Array, File
 from ..support.machine import require_memory, usable_cpus
 from ..support.threads import ordered_map
 
@@ -36,7 +36,7 @@ class _Table:
         self.reserve(capacity)
 
     def reserve(self, more: int) -> Array:
-        """Room after the last row. It grows with the data, whatever the header says."""
+        """Make room for more rows, and return it. It grows with the data, so a wrong header allocates nothing."""
         used = len(self.keys)
         if min(used + more, self.most) > len(self.vectors):
             count = min(max(used + more, used * 5 // 4), self.most)
@@ -48,6 +48,7 @@ class _Table:
         return self.vectors[used : used + more]
 
     def add_keys(self, lines: bytes, place: str, first: int) -> str:
+        """Add a key for each line, and return their text. `place` and `first` say where they start, for errors."""
         try:
             text = lines.decode(self.encoding, self.errors)
         except UnicodeDecodeError as error:
@@ -121,6 +122,18 @@ def _read_text(reads: Iterator[bytes], table: _Table, line: int, whole: bool) ->
 
 
 def all_end_in_decimals(keys: Sequence[str]) -> bool:
+    """Whether keys look like those of a file whose every row has a value too many.
+
+    Parameters
+    ----------
+    keys
+        The keys.
+
+    Returns
+    -------
+    bool
+        True if there are several, and each ends in a space and a decimal number.
+    """
     return len(keys) > 1 and all(re.search(r" \d+\.\d+$", key) for key in keys)
 
 
@@ -140,15 +153,39 @@ def _read_binary(reads: Iterator[bytes], table: _Table, whole: bool) -> None:
                 raise FormatError(f"{table.name}: the header promises {table.most:,} rows, but more data follows")
 
 
-def _is_text(start: bytes, size: int) -> bool:
-    """Whether what follows the header reads as lines of text. Real binary rows do not."""
+def is_text(start: bytes, size: int) -> bool:
+    """Whether rows read as lines of text. Real binary rows do not.
+
+    Parameters
+    ----------
+    start
+        The first bytes after the header.
+    size
+        The number of dimensions.
+
+    Returns
+    -------
+    bool
+        True if all whole lines are a key and that many numbers.
+    """
     lines = start[: start.rfind(b"\n") + 1] if len(start) > tuning.FILE_BLOCK // 2 else start
     _, vectors, _, used = parse_text(lines, size, sys.maxsize)
     return len(vectors) > 0 and used == len(lines) and (len(vectors) > 1 or size > 1 or lines.endswith(b"\n"))
 
 
-def _headless_size(start: bytes) -> int:
-    """How many numbers most of the first lines end with."""
+def headless_size(start: bytes) -> int:
+    """Find the dimensions of a text file without a header.
+
+    Parameters
+    ----------
+    start
+        The first bytes of the file.
+
+    Returns
+    -------
+    int
+        How many numbers most of the first lines end with, or 0.
+    """
 
     def numbers(line: bytes) -> int:
         fields = line.rstrip().split(b" ")[:0:-1]
@@ -171,21 +208,6 @@ def _first_bytes(reader: Reader, binary: bool, encoding: str) -> tuple[bytes, It
     return start, reads
 
 
-def layout_of(source: Source, encoding: str = "utf-8") -> tuple[bool, bool]:
-    """The `binary` and `no_header` arguments that fit a file."""
-    with Reader(source) as reader:
-        start = reader.read(tuning.FILE_BLOCK).removeprefix(codecs.BOM_UTF8)
-    if not HEADER.match(start):  # it may be text in another encoding, or with CR line ends
-        start = start.decode(encoding, "replace").encode().replace(b"\r", b"\n").replace(b"\n\n", b"\n")
-    header = HEADER.match(start)
-    if not header or not int(header[2]):
-        return False, True
-    rows = start[header.end() :].lstrip(b"\r\n")
-    first = rows.partition(b" ")[2][: 4 * int(header[2])]
-    text = _is_text(rows, int(header[2])) or re.fullmatch(rb"[ -~\t\r\n]*", first) is not None
-    return not text, False
-
-
 def _without_repeats(table: _Table) -> tuple[list[str], Array, dict[str, int] | None]:
     keys = table.keys
     table.vectors.resize((len(keys), table.size), refcheck=False)
@@ -202,9 +224,39 @@ def _without_repeats(table: _Table) -> tuple[list[str], Array, dict[str, int] | 
 
 
 def read(
-    source: Source, binary: bool, encoding: str, errors: str, limit: int | None, no_header: bool
+    source: File, binary: bool, encoding: str, errors: str, limit: int | None, no_header: bool
 ) -> tuple[list[str], Array, dict[str, int] | None]:
-    """The keys and their vectors, with the row of each key if that came for free."""
+    """Read a word2vec or GloVe file. Of two rows with one key the first is kept, with a warning.
+
+    Parameters
+    ----------
+    source
+        A path, a URL or an open file.
+    binary
+        Whether the format is binary, and not text.
+    encoding
+        The encoding of the keys.
+    errors
+        What to do with bytes that are not text, as in `bytes.decode`.
+    limit
+        The most rows to read, or None for all.
+    no_header
+        Whether the first line is a row, as in GloVe's text.
+
+    Returns
+    -------
+    tuple[list[str], Array, dict[str, int] | None]
+        The keys, their vectors, and each key's row. The last is None if repeated keys were dropped.
+
+    Raises
+    ------
+    FormatError
+        If the file is damaged, cut short or in another format. The message gives the line or the row.
+    ValueError
+        If `limit` is negative, or `no_header` is set for a binary file.
+    MemoryError
+        If the vectors would not fit.
+    """
     if binary and no_header:
         raise ValueError("a binary file cannot be read without its header: no_header needs binary=False")
     if limit is not None and limit < 0:
@@ -215,7 +267,7 @@ def read(
         if not start:
             raise CutShortError(f"{name} is empty")
         if no_header:
-            count, size = sys.maxsize, _headless_size(start)
+            count, size = sys.maxsize, headless_size(start)
         elif header := HEADER.match(start):
             count, size, start = int(header[1]), int(header[2]), start[header.end() :]
         else:
@@ -225,7 +277,7 @@ def read(
             )
         if not 0 < size < limits.LONGEST_ROW // 4:
             raise FormatError(f"{name}, line 1: these are not vectors, as they would have {size:,} dimensions")
-        if binary and _is_text(start, size):
+        if binary and is_text(start, size):
             raise FormatError(f"{name}, line 2: this is a text file, so pass binary=False")
         most = min(count, limit or count)
         known = reader.size is not None and not no_header
@@ -247,8 +299,28 @@ def read(
     return _without_repeats(table)
 
 
-def read_counts(source: Source, encoding: str = "utf-8", errors: str = "strict") -> dict[str, int]:
-    """Lines of `key count`, as word2vec.c's -save-vocab writes them."""
+def read_counts(source: File, encoding: str = "utf-8", errors: str = "strict") -> dict[str, int]:
+    """Read lines of ``key count``, as word2vec.c's -save-vocab writes them.
+
+    Parameters
+    ----------
+    source
+        A path, a URL or an open file.
+    encoding
+        The encoding of the text.
+    errors
+        What to do with bytes that are not text, as in `bytes.decode`.
+
+    Returns
+    -------
+    dict[str, int]
+        Each key's count.
+
+    Raises
+    ------
+    FormatError
+        If a line is something else.
+    """
     with Reader(source) as reader:
         text = b"".join(utf8_reads(reader, encoding)).decode("utf-8-sig", errors)
     counts = {}

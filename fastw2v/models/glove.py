@@ -2,6 +2,7 @@
 
 import logging
 from contextlib import closing
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -9,8 +10,9 @@ import numpy as np
 from .._native import kernel
 from .._native.counts.glove_tiles import CELL_BYTES, tile_rows
 from ..corpus.encoded import EncodedCorpus
-from ..counts.pairs import Counts, count_pairs
+from ..counts.pairs import Counts, PairSettings, count_pairs
 from ..support import limits, tuning
+from ..support.checks import Setting
 from ..support.errors import DivergenceError
 from ..support.hints import Array
 from ..support.machine import require_memory
@@ -19,25 +21,63 @@ from ..support.rows import padded_width, padded_zeros
 from ..support.spool import Spool
 from ..support.sums import bands
 from ..support.threads import ordered_map
-from ..training.weights import randomize
+from ..training.growth import randomize
+from ..vectors.vocabulary import Vocabulary
+from .common import one_corpus
 from .counted import CountedModel
 
 logger = logging.getLogger(__name__)
 
 
-class GloVe(CountedModel):
-    """Weighted least squares on the logs of co-occurrence counts, by AdaGrad. The defaults are Stanford's.
-
-    A pair with count x has weight min(1, (x / x_max) ** power). `alpha` is the learning rate, which Stanford's code
-    calls eta. A word's vector is the sum of its word row and its context row.
-    """
-
-    KIND = "GloVe"
+@dataclass(frozen=True, kw_only=True)
+class GloVeSettings(PairSettings):
     epochs: int
     alpha: float
     x_max: float
     power: float
-    memory: float
+
+
+class GloVe(CountedModel):
+    """Word vectors by weighted least squares on the logs of co-occurrence counts. The defaults are Stanford's.
+
+    The constructor trains, by AdaGrad. A word's vector is the sum of its word row and its context row.
+
+    Parameters
+    ----------
+    sentences, corpus_file, vector_size, min_count, max_final_vocab, sample, seed, workers, encoding, progress
+        As in `Word2Vec`.
+    window, weighting, memory
+        As in `cooccurrence`.
+    epochs : int
+        Passes over the counts.
+    alpha : float
+        The learning rate, which Stanford's code calls eta. If it is too high, `DivergenceError` is raised.
+    x_max, power : float
+        A pair with the count x has the weight ``min(1, (x / x_max) ** power)``.
+
+    Attributes
+    ----------
+    wv : KeyedVectors
+        The word vectors.
+    loss_history : list of float
+        The mean loss of each epoch.
+
+    Raises
+    ------
+    RuntimeError
+        If no word reaches `min_count`, or no two words occur together.
+    """
+
+    KIND, SETTINGS = "GloVe", GloVeSettings
+
+    window = Setting[int | tuple[int, int] | None]()
+    weighting = Setting[str]()
+    sample = Setting[float]()
+    memory = Setting[float]()
+    epochs = Setting[int]()
+    alpha = Setting[float]()
+    x_max = Setting[float]()
+    power = Setting[float]()
 
     def __init__(
         self,
@@ -60,7 +100,12 @@ class GloVe(CountedModel):
         encoding: str = "utf-8",
         progress: bool | None = None,
     ) -> None:
-        self._train(locals())
+        settings = GloVeSettings(
+            vector_size=vector_size, min_count=min_count, max_final_vocab=max_final_vocab, seed=seed, workers=workers,
+            encoding=encoding, window=window, weighting=weighting, sample=sample, memory=memory, epochs=epochs,
+            alpha=alpha, x_max=x_max, power=power,
+        )  # fmt: skip
+        self._train(one_corpus(sentences, corpus_file), settings, progress)
 
     def _tiled(self, counts: Counts, blocks: int) -> tuple[Spool, Array]:
         """The cells, and each tile as (first cell, end, block of rows, block of columns).
@@ -82,13 +127,13 @@ class GloVe(CountedModel):
         edges = np.append(0, ends)
         return cells, np.column_stack([edges[:-1], edges[1:], *np.divmod(np.arange(blocks**2), blocks)])
 
-    def _fit(self, corpus: EncodedCorpus, ids: Array, progress: bool | None) -> Array:
+    def _fit(self, corpus: EncodedCorpus, ids: Array, vocabulary: Vocabulary, progress: bool | None) -> Array:
         words, size, width = len(ids), self.vector_size, padded_width(self.vector_size)
         require_memory(20 * words * width, f"GloVe for {words:,} words", "Raise min_count, or lower vector_size.")
         blocks = max(
             min(16 * words * width // tuning.TILE_BYTES, tuning.MOST_BLOCKS), words // 2**16 + 1, min(words, 16)
         )
-        cells, tiles = self._tiled(count_pairs(corpus, ids, self._settings(), np.float32, progress), blocks)
+        cells, tiles = self._tiled(count_pairs(corpus, ids, self.settings, np.float32, progress), blocks)
         # A row lies beside its summed squared steps, since they are always needed together.
         weights, biases = padded_zeros(4 * words, size).reshape(2, words, 2, width), np.zeros((2, words, 2), np.float32)
         for side in range(2):

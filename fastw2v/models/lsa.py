@@ -5,11 +5,14 @@ from typing import Any
 import numpy as np
 
 from ..corpus.encoded import EncodedCorpus
-from ..corpus.sources import encode
+from ..corpus.sources import encode, open_corpus
 from ..counts.svd import truncated_svd
 from ..counts.weighting import inverse_document_frequencies, tfidf
+from ..support.checks import CommonSettings
 from ..support.hints import Array
 from ..support.sums import row_sums
+from ..vectors.vocabulary import Vocabulary
+from .common import one_corpus
 from .counted import CountedModel
 
 
@@ -24,12 +27,30 @@ def document_counts(corpus: EncodedCorpus, ids: Array, rows: Array, words: int) 
 
 
 class LSA(CountedModel):
-    """The truncated SVD of the TF-IDF word-by-document matrix. Each sentence, or line of a file, is a document.
+    """The truncated SVD of the TF-IDF word-by-document matrix. The constructor trains.
 
-    A word's vector is its row of U times S. The weights are those of scikit-learn's `TfidfVectorizer`.
+    Each sentence, or line of a file, is a document. A word's vector is its row of U times the singular values.
+    The weights are those of scikit-learn's `TfidfVectorizer`.
+
+    Parameters
+    ----------
+    sentences, corpus_file, vector_size, min_count, max_final_vocab, seed, workers, encoding, progress
+        As in `Word2Vec`.
+
+    Attributes
+    ----------
+    wv : KeyedVectors
+        The word vectors.
+    singular_values : list of float
+        The singular values, largest first.
+
+    Raises
+    ------
+    RuntimeError
+        If no word reaches `min_count`.
     """
 
-    KIND = "LSA"
+    KIND, DOCUMENTS = "LSA", True
 
     def __init__(
         self,
@@ -44,21 +65,37 @@ class LSA(CountedModel):
         encoding: str = "utf-8",
         progress: bool | None = None,
     ) -> None:
-        self._train(locals())
+        settings = CommonSettings(
+            vector_size=vector_size, min_count=min_count, max_final_vocab=max_final_vocab, seed=seed, workers=workers,
+            encoding=encoding,
+        )  # fmt: skip
+        self._train(one_corpus(sentences, corpus_file), settings, progress)
 
-    def _fit(self, corpus: EncodedCorpus, ids: Array, progress: bool | None) -> Array:
+    def _fit(self, corpus: EncodedCorpus, ids: Array, vocabulary: Vocabulary, progress: bool | None) -> Array:
         counts = document_counts(corpus, ids, np.arange(len(ids)), len(ids))
-        idf = self.wv.expandos["idf"] = inverse_document_frequencies(counts)
+        idf = vocabulary.attributes["idf"] = inverse_document_frequencies(counts)
         left, values = truncated_svd(tfidf(counts, idf).T, self.vector_size, self.seed, self.workers, progress)
         self.singular_values: list[float] = values.tolist()
         vectors: Array = left * values.astype(np.float32)
         return vectors
 
     def transform(self, documents: Any) -> Array:
-        """A vector for each document of a corpus: its TF-IDF weights times U. Unknown words are skipped."""
-        corpus = encode(documents, self.workers, self.encoding)
-        counts = document_counts(corpus, *corpus.rows_of(self.wv.key_to_index), len(self.wv))
+        """Turn documents into vectors: their TF-IDF weights times U.
+
+        Parameters
+        ----------
+        documents : corpus
+            Any corpus. Unknown words are skipped.
+
+        Returns
+        -------
+        numpy.ndarray
+            One row for each document. It is zero for a blank line, or a document with no known word.
+        """
+        corpus = encode(open_corpus(documents, self.encoding, documents=True), self.workers)
+        rows = self.wv.table.vocabulary.find(corpus.lexicon)
+        counts = document_counts(corpus, np.flatnonzero(rows >= 0), rows[rows >= 0], len(self.wv))
         weights, values = tfidf(counts, self.wv.expandos["idf"]), np.array(self.singular_values, np.float32)
-        sums = row_sums(self.wv._matrix(), weights.indptr, weights.indices, weights.data, workers=self.workers)
+        sums = row_sums(self.wv.table.matrix(), weights.indptr, weights.indices, weights.data, workers=self.workers)
         vectors: Array = sums / np.where(values > 0, values, 1)
         return vectors

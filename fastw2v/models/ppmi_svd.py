@@ -1,28 +1,67 @@
 """Word vectors from the SVD of the PPMI matrix."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from ..corpus.encoded import EncodedCorpus
-from ..counts.pairs import count_pairs
+from ..counts.pairs import PairSettings, count_pairs
 from ..counts.svd import truncated_svd
 from ..counts.weighting import ppmi
 from ..support import tuning
+from ..support.checks import Setting
 from ..support.hints import Array
+from ..vectors.vocabulary import Vocabulary
+from .common import one_corpus
 from .counted import CountedModel
 
 
-class PPMISVD(CountedModel):
-    """`cooccurrence`, then `ppmi`, then a truncated SVD. A word's vector is its row of U times S ** `power`.
-
-    The defaults follow Levy, Goldberg and Dagan (2015).
-    """
-
-    KIND = "PPMISVD"
+@dataclass(frozen=True, kw_only=True)
+class PPMISettings(PairSettings):
     smoothing: float
     shift: float
     power: float
+
+
+class PPMISVD(CountedModel):
+    """Word vectors from `cooccurrence`, then `ppmi`, then a truncated SVD. The constructor trains.
+
+    The defaults follow Levy, Goldberg and Dagan (2015).
+
+    Parameters
+    ----------
+    sentences, corpus_file, vector_size, min_count, max_final_vocab, sample, seed, workers, encoding, progress
+        As in `Word2Vec`.
+    window, weighting, memory
+        As in `cooccurrence`.
+    smoothing, shift : float
+        As in `ppmi`.
+    power : float
+        A word's vector is its row of U, times the singular values to this power.
+
+    Attributes
+    ----------
+    wv : KeyedVectors
+        The word vectors.
+    singular_values : list of float
+        The singular values, largest first.
+
+    Raises
+    ------
+    RuntimeError
+        If no word reaches `min_count`, or no two words occur together more often than by chance.
+    """
+
+    KIND, SETTINGS = "PPMISVD", PPMISettings
+
+    window = Setting[int | tuple[int, int] | None]()
+    weighting = Setting[str]()
+    sample = Setting[float]()
+    memory = Setting[float]()
+    smoothing = Setting[float]()
+    shift = Setting[float]()
+    power = Setting[float]()
 
     def __init__(
         self,
@@ -44,10 +83,15 @@ class PPMISVD(CountedModel):
         encoding: str = "utf-8",
         progress: bool | None = None,
     ) -> None:
-        self._train(locals())
+        settings = PPMISettings(
+            vector_size=vector_size, min_count=min_count, max_final_vocab=max_final_vocab, seed=seed, workers=workers,
+            encoding=encoding, window=window, weighting=weighting, sample=sample, memory=memory,
+            smoothing=smoothing, shift=shift, power=power,
+        )  # fmt: skip
+        self._train(one_corpus(sentences, corpus_file), settings, progress)
 
-    def _fit(self, corpus: EncodedCorpus, ids: Array, progress: bool | None) -> Array:
-        counts = count_pairs(corpus, ids, self._settings(), np.float32, progress).matrix()
+    def _fit(self, corpus: EncodedCorpus, ids: Array, vocabulary: Vocabulary, progress: bool | None) -> Array:
+        counts = count_pairs(corpus, ids, self.settings, np.float32, progress).matrix()
         weights = ppmi(counts, self.smoothing, self.shift)
         del counts
         if not weights.nnz:

@@ -1,85 +1,118 @@
 """Applying phrases to a sentence or to a corpus."""
 
 import os
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import closing
-from functools import cached_property
 from itertools import chain, islice
 from typing import Any
 
-import numpy as np
-
-from .._native.text.joiner import Joiner
-from .._native.text.lexicon import Lexicon
-from ..corpus.encoded import EncodedCorpus, Piece, ids_in, lexicon_of
-from ..corpus.sources import is_one_shot, pieces_of, preprocessing_of
-from ..corpus.text import NativeCorpus
+from ..corpus.encoded import EncodedCorpus, Piece
+from ..corpus.source import Source, sentences_of
+from ..corpus.sources import open_corpus
+from ..formats.saved import Saved
+from ..support import tuning
+from ..support.hints import File
 from ..support.machine import usable_cpus
 from ..support.progress import Progress
-from ..support.threads import ordered_map
-
-# The words of each phrase, and its score.
-Scores = dict[tuple[str, ...], float]
+from .rules import Rules as Rules
+from .rules import Scores
 
 
-class Rules:
-    def __init__(self, scores: Scores, delimiter: str, connectors: Iterable[str]) -> None:
-        self.by_words, self.delimiter, self.connectors = scores, delimiter, sorted(connectors)
-        self.names = [delimiter.join(words) for words in scores]
-        self.scores = list(scores.values())
-        self.joiner = Joiner(self.connectors, scores)
+class Joining(Saved):
+    """The methods that `Phrases` and `FrozenPhrases` share.
 
-    @cached_property
-    def words(self) -> Lexicon:
-        return lexicon_of(list(self.joiner.index))[0]
+    After a change, rules are made only for the text at hand, until that has cost as much as making them all.
+    So changes may alternate with uses at a cost that follows the text, and not the size of the model.
+    """
 
-    def matcher(self) -> Callable[[Piece], Piece]:
-        """Give it pieces in order. Rule r comes out as the id len(lexicon) + r, also if it began a piece earlier."""
-        held: list[Any] = []
+    __slots__ = ("_cached_rules", "_cached_version", "_delimiter", "_lookups_left", "connector_words", "min_count")
+    _delimiter: str
+    connector_words: frozenset[str]
+    _cached_version: Any
+    _cached_rules: Rules | None
+    _lookups_left: int
 
-        def match(piece: Piece) -> Piece:
-            lexicon, ids = piece
-            if held:
-                ids = np.concatenate([ids_in(lexicon, held, add=True), ids])
-            joined, settled = self.joiner.join_ids(ids, self.words.translate(lexicon, False))
-            held[:] = lexicon.keys(ids[settled:].astype(np.int64))
-            return lexicon, joined
+    @property
+    def delimiter(self) -> str:
+        """What joins the words of a phrase. It cannot be changed."""
+        return self._delimiter
 
-        return match
-
-    def joined(self, pieces: Iterable[Piece]) -> Generator[Piece, None, None]:
-        match = self.matcher()
-        names, name_ids = lexicon_of(self.names)
-
-        def join(piece: Piece) -> Piece:
-            lexicon, ids = match(piece)
-            places = np.flatnonzero(ids >= len(lexicon))
-            used, used_ids = names.renumbered(name_ids[ids[places] - len(lexicon)])
-            ids[places] = lexicon.translate(used, True)[used_ids]
-            return lexicon.renumbered(ids)
-
-        return ordered_map(join, pieces, 1, aside=True)
-
-    def settings(self) -> dict[str, Any]:
-        rules = [[*words, score] for words, score in self.by_words.items()]
-        return {"delimiter": self.delimiter, "connector_words": self.connectors, "rules": rules}
-
-    @classmethod
-    def from_settings(cls, settings: dict[str, Any]) -> "Rules":
-        scores = {tuple(rule[:-1]): float(rule[-1]) for rule in settings["rules"] if len(rule) > 2}
-        return cls(scores, settings["delimiter"], settings["connector_words"])
-
-
-class Joining:
-    """What `Phrases` and `FrozenPhrases` share."""
-
-    def _rules(self) -> Rules:
+    def _version(self) -> Any:
+        """A value that changes whenever the phrases may have."""
         raise NotImplementedError
 
+    def _full_cost(self) -> int:
+        """How many words can be looked up in the time that it takes to make all rules."""
+        raise NotImplementedError
+
+    def _scores(self, sentences: Iterable[list[str]] | None) -> Scores:
+        """All rules, or at least those that occur in the sentences."""
+        raise NotImplementedError
+
+    def _prefers_lookup(self, words: int) -> bool:
+        """Whether this many more words should be looked up directly. They are charged to the budget."""
+        if (version := self._version()) != getattr(self, "_cached_version", None):
+            self._cached_rules, self._lookups_left, self._cached_version = None, self._full_cost(), version
+        self._lookups_left -= words + tuning.LOOKUP_OVERHEAD
+        return self._cached_rules is None and self._lookups_left > 0
+
+    def current_rules(self, sentence: list[str] | None = None) -> Rules:
+        """Index the phrases for joining. Corpora and `FrozenPhrases` call this; users need not.
+
+        Parameters
+        ----------
+        sentence : list of str, optional
+            If given, rules that do not occur in it may be left out.
+
+        Returns
+        -------
+        Rules
+            The phrases as they are now. Later changes do not reach it.
+        """
+        if self._prefers_lookup(len(sentence or ())) and sentence is not None:
+            return Rules(self._scores([list(map(str, sentence))]), self.delimiter, ())
+        if self._cached_rules is None:
+            self._cached_rules = Rules(self._scores(None), self.delimiter, self.connector_words)
+        return self._cached_rules
+
+    def rules_for_pieces(self, pieces: Iterator[Piece]) -> tuple[Rules, Iterable[Piece]]:
+        """Do as `current_rules` does, for a corpus.
+
+        Parameters
+        ----------
+        pieces : iterator of Piece
+            The corpus. Its start is read to see whether it is short.
+
+        Returns
+        -------
+        rules : Rules
+            At least the phrases that occur in the corpus.
+        pieces : iterable of Piece
+            The whole corpus again.
+        """
+        start = []
+        for piece in pieces:
+            start.append(piece)
+            if not self._prefers_lookup(len(piece[1])):
+                return self.current_rules(), chain(start, pieces)
+        sentences = (list(map(str, sentence)) for sentence in sentences_of(iter(start)))
+        return Rules(self._scores(sentences), self.delimiter, ()), start
+
     def __getitem__(self, sentence: Any) -> Any:
-        """A sentence with its phrases joined. Given a corpus of any kind, a corpus that joins them as it is read."""
+        """Join the phrases of a sentence or a corpus, greedily from the left.
+
+        Parameters
+        ----------
+        sentence : iterable of str, or corpus
+            The words of one sentence, or any corpus that `Word2Vec` takes. A string is a path.
+
+        Returns
+        -------
+        list of str, or PhrasedCorpus
+            The sentence's tokens, or a corpus that joins phrases as it is read.
+        """
         if type(sentence) is not list:
-            if isinstance(sentence, str | os.PathLike | NativeCorpus | EncodedCorpus) or hasattr(sentence, "read"):
+            if isinstance(sentence, str | os.PathLike | Source | EncodedCorpus) or hasattr(sentence, "read"):
                 return PhrasedCorpus(self, sentence)
             items = iter(sentence)
             first = list(islice(items, 1))
@@ -88,44 +121,107 @@ class Joining:
             sentence = [*first, *items]
         elif sentence and not isinstance(sentence[0], str):
             return PhrasedCorpus(self, sentence)
-        rules = self._rules()
+        rules = self.current_rules(sentence)
         return rules.joiner.join_words(sentence, rules.names)
 
     def analyze_sentence(self, sentence: Iterable[str]) -> Iterator[tuple[str, float | None]]:
-        """Each token, with its score if it is a phrase."""
-        rules, matched = self._rules(), list[int]()
-        tokens = rules.joiner.join_words(list(sentence), rules.names, matched)
+        """Join the phrases of a sentence, and give their scores.
+
+        Parameters
+        ----------
+        sentence : iterable of str
+            The words.
+
+        Returns
+        -------
+        iterator of (str, float or None)
+            Each token with its score, which is None for a word that was not joined.
+        """
+        words, matched = list(sentence), list[int]()
+        rules = self.current_rules(words)
+        tokens = rules.joiner.join_words(words, rules.names, matched)
         return ((token, rules.scores[rule] if rule >= 0 else None) for token, rule in zip(tokens, matched))
 
     def score_candidate(self, word_a: str, word_b: str, in_between: Sequence[str]) -> tuple[str | None, float | None]:
-        rules, words = self._rules(), (word_a, *in_between, word_b)
-        return (rules.delimiter.join(words), rules.by_words[words]) if words in rules.by_words else (None, None)
+        """Tell whether some words form a phrase.
+
+        Parameters
+        ----------
+        word_a, word_b : str
+            The first word and the last.
+        in_between : sequence of str
+            The words between them, which are connector words unless the phrase was added by hand.
+
+        Returns
+        -------
+        (str, float) or (None, None)
+            The joined phrase and its score, if `[]` would join these words.
+        """
+        words = (word_a, *in_between, word_b)
+        score = self.current_rules(list(words)).by_words.get(words)
+        return (None, None) if score is None else (self.delimiter.join(words), score)
 
     def find_phrases(self, sentences: Any) -> dict[str, float]:
-        """The phrases that occur in a corpus, with their scores."""
-        rules, found = self._rules(), dict[str, float]()
-        with closing(pieces_of(sentences, usable_cpus(), "utf-8", Progress("", "", show=False))) as pieces:
+        """List the phrases that `[]` joins in a corpus.
+
+        Parameters
+        ----------
+        sentences : corpus
+            Any corpus that `Word2Vec` takes.
+
+        Returns
+        -------
+        dict of str to float
+            Each phrase with its score, in the order of first occurrence.
+
+        Raises
+        ------
+        TypeError
+            If a sentence is a string that has not been split.
+        """
+        found: dict[str, float] = {}
+        with closing(open_corpus(sentences).pieces(usable_cpus(), Progress())) as source:
+            rules, pieces = self.rules_for_pieces(source)
             for lexicon, ids in map(rules.matcher(), pieces):
                 matched = (ids[ids >= len(lexicon)] - len(lexicon)).tolist()
                 found.update((rules.names[rule], rules.scores[rule]) for rule in matched)
         return found
 
 
-class PhrasedCorpus(NativeCorpus):
+class PhrasedCorpus(Source):
+    """What `phrases[corpus]` returns: a corpus whose phrases are joined as it is read.
+
+    Parameters
+    ----------
+    phrases : Phrases or FrozenPhrases
+        Each pass uses the phrases that it holds when the pass starts.
+    corpus : corpus
+        Any corpus that `Word2Vec` takes. `len` and indexing work if they work on it.
+    """
+
     def __init__(self, phrases: Joining, corpus: Any) -> None:
         self.phrases, self.corpus = phrases, corpus
 
     @property
     def one_shot(self) -> bool:
-        return is_one_shot(self.corpus)
+        """Whether the corpus can be read only once."""
+        return open_corpus(self.corpus).one_shot
 
     def pieces(self, workers: int, progress: Progress) -> Generator[Piece, None, None]:
-        with closing(pieces_of(self.corpus, workers, "utf-8", progress)) as pieces:
-            yield from self.phrases._rules().joined(pieces)
+        with closing(open_corpus(self.corpus).pieces(workers, progress)) as source:
+            rules, pieces = self.phrases.rules_for_pieces(source)
+            yield from rules.joined(pieces)
 
     def preprocessing(self) -> dict[str, Any]:
-        before = preprocessing_of(self.corpus)
-        return before | {"phrases": [*before.get("phrases", ()), self.phrases._rules().settings()]}
+        """Return how the text was split and joined, for a model to remember."""
+        before = open_corpus(self.corpus).preprocessing()
+        return before | {"phrases": [*before.get("phrases", ()), self.phrases.current_rules().settings()]}
+
+    def files(self) -> list[File]:
+        return open_corpus(self.corpus).files()
+
+    def documents(self) -> Source:
+        return PhrasedCorpus(self.phrases, open_corpus(self.corpus, documents=True))
 
     def __len__(self) -> int:
         return len(self.corpus)

@@ -10,26 +10,37 @@ import numpy as np
 
 from .._native.text.phrase_counts import PhraseCounts
 from ..corpus.encoded import Piece, lexicon_of
-from ..corpus.sources import pieces_of
+from ..corpus.sources import open_corpus
 from ..formats import native
-from ..formats.saved import load_saved
-from ..support.hints import Source
+from ..support import tuning
 from ..support.machine import usable_cpus
 from ..support.progress import Progress
 from ..support.threads import ordered_map
-from .frozen import FrozenPhrases, best_scores
-from .joining import Joining, Rules, Scores
+from .frozen import FrozenPhrases
+from .joining import Joining
+from .rules import Scores, best_scores, readings_between
 from .scoring import SCORERS, npmi_scorer, original_scorer
 
-SAVED = ("min_count", "threshold", "max_vocab_size", "delimiter", "min_reduce", "corpus_word_count")
+SAVED = ("min_count", "threshold", "max_vocab_size", "delimiter", "min_reduce", "corpus_word_count", "progress")
 
 
 def _utf8(text: str) -> bytes:
     return text.encode(errors="surrogatepass")
 
 
+def _separator_of(delimiter: str) -> tuple[str, str | None]:
+    """Where to split words into atoms, and what else the delimiter holds between two such separators.
+
+    A delimiter that can overlap itself will not do: a_ + __ + b would split differently from its two words.
+    """
+    for size in range(1, len(delimiter)):
+        if delimiter.endswith(delimiter[:size]):
+            return delimiter[:size], delimiter[size:-size]
+    return delimiter, None
+
+
 class CountView(Mapping[str, int]):
-    """The native counts, read as a dict."""
+    """A read-only mapping from each word and joined pair in `counts` to its count."""
 
     def __init__(self, counts: PhraseCounts) -> None:
         self._counts = counts
@@ -50,10 +61,46 @@ class CountView(Mapping[str, int]):
 class Phrases(Joining):
     """Finds pairs of words that occur together far more often than by chance, with gensim's scores.
 
-    `phrases[sentence]` joins them with `delimiter`, and `phrases[corpus]` is a corpus to train on.
-    `connector_words` may stand inside a phrase, as in bank_of_america, but not at its ends.
-    Past `max_vocab_size` words and pairs, the rarest are forgotten.
+    `phrases[sentence]` joins them, and `phrases[corpus]` is a corpus to train on.
+
+    Parameters
+    ----------
+    sentences : corpus, optional
+        Any corpus of strings that `Word2Vec` takes. `add_vocab` counts more.
+    min_count : int, default 5
+        A pair that occurs less often is no phrase.
+    threshold : float, default 10.0
+        A phrase scores more than this. It is positive for the default scoring, and from -1 to 1 for "npmi".
+    max_vocab_size : int, default 40_000_000
+        Past this many words and pairs, the rarest are forgotten.
+    delimiter : str, default "_"
+        What joins the words of a phrase.
+    progress_per : int
+        Accepted as in gensim, and not used.
+    scoring : {"default", "npmi"} or callable, default "default"
+        `original_scorer`, `npmi_scorer`, or a function with their arguments.
+    connector_words : iterable of str, optional
+        Words that may stand inside a phrase, as in bank_of_america, but not at its ends.
+    progress : bool, optional
+        Whether to show a progress bar. By default there is one on a terminal.
+
+    Attributes
+    ----------
+    corpus_word_count : int
+        How many words have been counted.
+    min_reduce : int
+        Entries with a lower count were forgotten when `max_vocab_size` was last passed.
+
+    Raises
+    ------
+    ValueError
+        If a setting is out of range, or `scoring` takes other arguments.
+    TypeError
+        If `delimiter` is not a string, `connector_words` is one, or the corpus is not made of lists of strings.
     """
+
+    __slots__ = ("_counts", "corpus_word_count", "max_vocab_size", "min_reduce", "progress", "scoring", "threshold")
+    KIND = "Phrases"
 
     def __init__(
         self,
@@ -82,10 +129,9 @@ class Phrases(Joining):
         if not isinstance(delimiter, str) or isinstance(connector_words, str):
             raise TypeError("delimiter must be a string, and connector_words a collection of strings")
         self.min_count, self.threshold, self.max_vocab_size = min_count, threshold, max_vocab_size
-        self.delimiter, self.connector_words, self.progress = delimiter, frozenset(connector_words), progress
+        self._delimiter, self.connector_words, self.progress = delimiter, frozenset(connector_words), progress
         self.min_reduce, self.corpus_word_count = 1, 0
-        self._counts = PhraseCounts(_utf8(delimiter))
-        self._cache: tuple[Any, Rules] | None = None
+        self._counts = self._empty_counts()
         if sentences is not None:
             self.add_vocab(sentences)
 
@@ -95,41 +141,79 @@ class Phrases(Joining):
         return CountView(self._counts)
 
     def add_vocab(self, sentences: Any) -> None:
-        """Count another corpus, of any kind that `Word2Vec` takes."""
-        connectors, self._cache = lexicon_of(list(self.connector_words))[0], None
+        """Count another corpus. The phrases then follow from all that has been counted.
+
+        Parameters
+        ----------
+        sentences : corpus
+            Any corpus of strings that `Word2Vec` takes.
+
+        Raises
+        ------
+        TypeError
+            If the corpus holds integers, or sentences that have not been split.
+        """
+        connectors = lexicon_of(list(self.connector_words))[0]
         self._counts.end_sentence()
 
-        def count(piece: Piece) -> int:
+        def count(piece: Piece) -> None:
             is_connector = connectors.translate(piece[0], False) >= 0
-            words = self._counts.add_text(*piece, is_connector.view(np.uint8))
+            self.corpus_word_count += self._counts.add_text(*piece, is_connector.view(np.uint8))
             while self._counts.entries > self.max_vocab_size:
                 self.min_reduce += 1
                 self._counts.prune(self.min_reduce)
-            return words
 
         with (
             Progress("Counting phrases", "B", show=self.progress) as bar,
-            closing(pieces_of(sentences, usable_cpus(), "utf-8", bar)) as pieces,
+            closing(open_corpus(sentences).pieces(usable_cpus(), bar)) as pieces,
             closing(ordered_map(count, pieces, 1, aside=True)) as counted,
         ):
-            for words in counted:
-                self.corpus_word_count += words
+            for _ in counted:
+                pass
 
-    def _scores(self) -> Scores:
-        counts, known = self._counts, self.scoring in (original_scorer, npmi_scorer)
-        is_connector = np.zeros(len(counts.atoms) + 1, np.uint8)
-        for word in self.connector_words:
-            is_connector[counts.atoms_of(_utf8(word))] = 1
-        bounded = self.scoring is npmi_scorer or (known and self.threshold >= 0)
-        rows, paths = counts.candidates(max(int(self.min_count), 1) if bounded else 1, is_connector)
-        totals = {"len_vocab": counts.entries, "min_count": self.min_count, "corpus_word_count": self.corpus_word_count}
+    def _version(self) -> Any:
+        settings = self.min_count, self.threshold, self.scoring, frozenset(self.connector_words)
+        return settings, self.corpus_word_count, self.min_reduce
+
+    def _full_cost(self) -> int:
+        return self._counts.entries // tuning.ENTRIES_PER_LOOKUP
+
+    def _empty_counts(self) -> PhraseCounts:
+        separator, between = _separator_of(self.delimiter)
+        return PhraseCounts(_utf8(separator), None if between is None else _utf8(between))
+
+    def _counts_of(self, sentences: Iterable[list[str]]) -> PhraseCounts:
+        """A copy of the counts that has only the words and pairs of these sentences."""
+        texts: set[str] = set()
+        for sentence in sentences:
+            places = [place for place, word in enumerate(sentence) if word not in self.connector_words]
+            texts.update(sentence, (self.delimiter.join(sentence[a : b + 1]) for a, b in pairwise(places)))
+        counts, found = self._empty_counts(), np.array([self._counts.count(_utf8(text)) for text in texts], np.int64)
+        counts.add_entries(*lexicon_of(list(texts))[0].packed(), found)
+        return counts
+
+    def _scores(self, sentences: Iterable[list[str]] | None) -> Scores:
+        counts = self._counts if sentences is None else self._counts_of(sentences)
+        separator, between = _separator_of(self.delimiter)
+        may_connect = np.zeros(len(counts.atoms) + 1, np.uint8)  # The last place is for unknown atoms.
+        for word in [*self.connector_words, *([] if between is None else [between])]:
+            may_connect[counts.atoms_of(_utf8(word))] = 1
+        built_in = self.scoring in (original_scorer, npmi_scorer)
+        needs_min_count = self.scoring is npmi_scorer or (built_in and self.threshold >= 0)
+        rows, paths = counts.candidates(max(int(self.min_count), 1) if needs_min_count else 1, may_connect)
+        totals = {
+            "len_vocab": len(self.vocab),
+            "min_count": self.min_count,
+            "corpus_word_count": self.corpus_word_count,
+        }
 
         def score(pair: Any, a: Any, b: Any) -> Any:
             return self.scoring(worda_count=a, wordb_count=b, bigram_count=pair, **totals)
 
-        values = score(*rows.T[:3]) if known else np.array([score(*row) for row in rows[:, :3].tolist()], np.float64)
+        values = score(*rows.T[:3]) if built_in else np.array([score(*row) for row in rows[:, :3].tolist()], np.float64)
         passed = values > self.threshold
-        rows, join, scores = rows[passed], self.delimiter.join, {}
+        # Only the atoms of the candidates that passed become strings, one candidate after another.
+        rows, join, scores = rows[passed], separator.join, {}
         sizes = rows[:, 6]
         starts = np.cumsum(sizes) - sizes
         atoms: list[Any] = counts.atoms.keys(
@@ -137,41 +221,76 @@ class Phrases(Joining):
         )
         for start, (first, last, size), value in zip(starts.tolist(), rows[:, 4:].tolist(), values[passed].tolist()):
             parts = atoms[start : start + size]
-            scores[tuple(parts) if size == 2 else (join(parts[:first]), *parts[first:last], join(parts[last:]))] = value
+            texts = join(parts[:first]), join(parts[last:]), join(parts)
+            for words in readings_between(*texts, self.delimiter, self.connector_words):
+                scores[words] = value
         return scores
 
-    def _rules(self) -> Rules:
-        version = self.min_count, self.threshold, self.scoring, self.connector_words
-        if self._cache is None or self._cache[0] != version:
-            self._cache = version, Rules(self._scores(), self.delimiter, self.connector_words)
-        return self._cache[1]
-
     def export_phrases(self) -> dict[str, float]:
-        """Every phrase with its score, highest first."""
-        return best_scores(self._rules().by_words, self.delimiter)
+        """List every phrase.
+
+        Returns
+        -------
+        dict of str to float
+            Each phrase with its score, highest first.
+        """
+        return best_scores(self.current_rules().by_words, self.delimiter)
 
     def freeze(self) -> FrozenPhrases:
-        """The phrases alone, which take far less memory."""
+        """Keep the phrases without the counts, in far less memory.
+
+        Returns
+        -------
+        FrozenPhrases
+            It joins what this model joins now, and can be edited but learns no more.
+        """
         return FrozenPhrases(self)
 
-    def _contents(self) -> native.Contents:
+    def to_contents(self) -> native.Contents:
+        """Describe everything that saving keeps.
+
+        Returns
+        -------
+        Contents
+            The settings and the counts. A custom scoring function is left out.
+        """
         text, starts, counts = self._counts.export()
         meta = {name: getattr(self, name) for name in SAVED} | {"connector_words": sorted(self.connector_words)}
         meta["scoring"] = next((name for name, scorer in SCORERS.items() if scorer is self.scoring), None)
-        return native.Contents(
-            "Phrases", meta, {"text": np.frombuffer(text, np.uint8), "starts": starts, "counts": counts}
-        )
+        sections = {"text": np.frombuffer(text, np.uint8), "starts": starts, "counts": counts}
+        return native.Contents(self.KIND, meta, sections)
 
     @classmethod
-    def _from_contents(cls, contents: native.Contents, scoring: Callable[..., float] | None = None) -> Self:
-        contents.require("Phrases")
+    def from_contents(cls, contents: native.Contents, **options: Any) -> Self:
+        """Rebuild the model that `to_contents` described, or that gensim saved.
+
+        Parameters
+        ----------
+        contents : Contents
+            What a file holds.
+        **options
+            `scoring` is the model's custom scoring function, if it had one.
+
+        Returns
+        -------
+        Phrases
+
+        Raises
+        ------
+        ValueError
+            If the contents are of another kind of model or are damaged, or if `scoring` is needed and missing.
+        """
+        contents.require(cls.KIND)
         meta, sections = contents.meta, contents.sections
-        scoring = scoring or SCORERS.get(meta["scoring"])
+        scoring = options.get("scoring") or SCORERS.get(meta["scoring"])
         if scoring is None:
             raise ValueError("it had its own scoring function, which a file cannot hold: pass it to load as scoring=")
-        self = cls(delimiter=meta["delimiter"], scoring=scoring, connector_words=meta["connector_words"])
-        vars(self).update({name: meta[name] for name in SAVED})
-        if "vocab" in sections:
+        self = cls(delimiter=meta["delimiter"], scoring=scoring, threshold=1, connector_words=meta["connector_words"])
+        # These may have been set to values that the constructor refuses.
+        self.min_count, self.threshold, self.progress = meta["min_count"], meta["threshold"], meta.get("progress")
+        self.max_vocab_size, self.min_reduce = meta["max_vocab_size"], meta["min_reduce"]
+        self.corpus_word_count = meta["corpus_word_count"]
+        if "vocab" in sections:  # gensim keeps the counts in a dict.
             text, starts = lexicon_of(list(sections["vocab"]))[0].packed()
             sections = {"text": text, "starts": starts, "counts": np.array(list(sections["vocab"].values()), np.int64)}
         text, starts, counts = sections["text"], sections["starts"], sections["counts"]
@@ -180,16 +299,9 @@ class Phrases(Joining):
         self._counts.add_entries(text, starts, counts)
         return self
 
-    def save(self, fname_or_handle: Source) -> None:
-        native.save(fname_or_handle, self._contents())
-
-    @classmethod
-    def load(cls, fname: Source, *, scoring: Callable[..., float] | None = None) -> Self:
-        """Open what fastw2v or gensim 4 saved. No code from the file is run."""
-        return load_saved(fname, lambda contents: cls._from_contents(contents, scoring))
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return type(self)._from_contents, (self._contents(), self.scoring)
+    def _pickled_options(self) -> dict[str, Any]:
+        # Our own scorers are saved by name, so that a pickle does not depend on their module.
+        return {} if self.scoring in SCORERS.values() else {"scoring": self.scoring}
 
     def __repr__(self) -> str:
         return f"Phrases<{len(self.vocab)} vocab, min_count={self.min_count}, threshold={self.threshold}>"

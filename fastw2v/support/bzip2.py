@@ -19,7 +19,22 @@ def _marker(file: IO[bytes], bit: int) -> tuple[int, int]:
 
 
 def all_blocks_read(file: IO[bytes], size: int, offsets: Iterable[int]) -> bool:
-    """Whether the markers at these bit offsets cover the file, and add up to each stream's checksum."""
+    """Check that the blocks found cover a file, and add up to each stream's checksum.
+
+    Parameters
+    ----------
+    file
+        The compressed file, which is sought in.
+    size
+        Its bytes.
+    offsets
+        The bit at which each marker was found.
+
+    Returns
+    -------
+    bool
+        False if something was missed.
+    """
     found = sorted(offsets)
     bit, combined = 32, 0
     while bit < 8 * size:

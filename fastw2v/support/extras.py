@@ -5,6 +5,25 @@ from typing import Any
 
 
 def require(module: str, extra: str) -> Any:
+    """Import an optional library.
+
+    Parameters
+    ----------
+    module
+        The module's full name.
+    extra
+        The extra of fastw2v that installs it.
+
+    Returns
+    -------
+    object
+        The module.
+
+    Raises
+    ------
+    ImportError
+        If it is missing. The message gives the command that installs it.
+    """
     try:
         return importlib.import_module(module)
     except ModuleNotFoundError as error:

@@ -1,80 +1,108 @@
 """Opening files and URLs: reads whose errors name the file, and writes that replace it whole or not at all."""
 
+import importlib
 import os
-import re
-import shutil
+import sys
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from typing import IO, Any
 
-from . import limits
 from .bzip2 import all_blocks_read
 from .errors import FormatError
-from .hints import Path, Source
+from .hints import File, Path
+from .paths import compression_of, local_path, local_size, name_of, replaceable_path
+from .remote import open_url, url_exists
+from .replacing import appending, replacing
 
-COMPRESSED = (".gz", ".bz2", ".xz", ".zst", ".lz4")
-HTTP_HEADERS = {"User-Agent": "fastw2v (word vector trainer)", "Accept-Encoding": "identity"}
-
-
-def is_url(path: Source) -> bool:
-    return isinstance(path, str) and re.match(r"[a-zA-Z][\w+.-]+://", path) is not None
-
-
-def name_of(source: Source) -> str:
-    """For messages and logs, so without the secrets that a URL may hold."""
-    if not isinstance(source, str | os.PathLike):
-        return str(getattr(source, "name", "the open file"))
-    name = os.fspath(source)
-    if not is_url(name):
-        return name
-    return re.sub(r"://.*@", "://", re.split(r"[?#]", name)[0] if name.startswith("http") else name)
-
-
-def compression_of(path: Source) -> str | None:
-    suffix = os.path.splitext(name_of(path))[1].lower()
-    return suffix if suffix in COMPRESSED else None
-
-
-def local_size(source: Source) -> int | None:
-    """The bytes on disk, if it is a regular local file."""
-    if isinstance(source, str | os.PathLike) and os.path.isfile(path := os.path.expanduser(source)):
-        return os.path.getsize(path)
-    return None
+__all__ = ["Reader", "may_exist", "name_of", "through_codec", "writing"]
 
 
 def may_exist(path: Path) -> bool:
-    """A URL is taken to, since only opening it would tell."""
-    return is_url(path) or os.path.exists(os.path.expanduser(path))
+    """Whether a file exists. For a URL, this asks its server.
+
+    Parameters
+    ----------
+    path
+        A path or a URL.
+
+    Returns
+    -------
+    bool
+        False if it is known to be missing.
+
+    Raises
+    ------
+    OSError
+        If a server cannot be reached, or refuses to answer.
+    """
+    local = local_path(path)
+    return url_exists(str(path)) if local is None else os.path.exists(local)
 
 
-def _open_raw(path: Path, mode: str) -> IO[bytes]:
-    if not is_url(path):
-        return open(os.path.expanduser(path), mode)
-    import smart_open
-
-    options = {"timeout": limits.HTTP_TIMEOUT, "headers": HTTP_HEADERS} if str(path).startswith("http") else {}
-    try:
-        return smart_open.open(str(path), mode, compression="disable", transport_params=options)
-    except OSError as error:
-        # The library's message repeats the whole URL.
-        status = getattr(getattr(error, "response", None), "status_code", type(error).__name__)
-        raise OSError(f"cannot open {name_of(path)}: {status if options else error}") from None
+def _open_raw(path: Path, mode: str) -> AbstractContextManager[IO[bytes]]:
+    local = local_path(path)
+    return open_url(str(path), mode) if local is None else open(local, mode)
 
 
-def _through_codec(raw: IO[bytes], mode: str, suffix: str) -> IO[bytes]:
+def through_codec(raw: IO[bytes], mode: str, suffix: str) -> IO[bytes]:
+    """Compress what is written to a file, or decompress what is read from it.
+
+    Parameters
+    ----------
+    raw
+        The stored bytes. Closing the result leaves it open.
+    mode
+        ``"rb"`` or ``"wb"``.
+    suffix
+        The compression's extension, such as ``".gz"``.
+
+    Returns
+    -------
+    IO[bytes]
+        The plain bytes.
+    """
+    if (suffix, mode) == (".zst", "wb"):  # Unlike the other codecs, zstd adds a checksum only if asked.
+        zstd = importlib.import_module("compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd")
+        file: IO[bytes] = zstd.open(raw, mode, options={zstd.CompressionParameter.checksum_flag: 1})
+        return file
     from smart_open.compression import compression_wrapper
 
     return compression_wrapper(raw, mode, suffix)
 
 
 class Reader:
-    """An input, decompressed as its extension says. An open file is read from where it stands, and left open."""
+    """An input, decompressed as its extension says. An open file is read from where it stands, and left open.
 
-    def __init__(self, source: Source, threads: int = 0) -> None:
-        """With `threads`, a local bz2 file is read by a library that is faster, but slower to start."""
+    Parameters
+    ----------
+    source
+        A path, a URL or an open file.
+    threads
+        If not 0, a local bz2 file is read on this many threads by a library that is faster, but slower to start.
+
+    Attributes
+    ----------
+    name
+        The name for messages.
+    raw
+        The file as it is stored.
+    stream
+        The file after decompression.
+    size
+        Its bytes if it is a plain local file, and otherwise None.
+    stored_size
+        Its bytes before decompression, if they are known.
+
+    Raises
+    ------
+    OSError
+        If it cannot be opened.
+    """
+
+    def __init__(self, source: File, threads: int = 0) -> None:
         self.name = name_of(source)
         self.stored_size = local_size(source)
-        self._given = self._reported = 0
+        self._bytes_returned = self._reported = 0
         self._parallel = False
         self.stream: Any
         with ExitStack() as stack:
@@ -85,43 +113,65 @@ class Reader:
                 if self._parallel:
                     import indexed_bzip2
 
-                    self.stream = stack.enter_context(indexed_bzip2.open(os.path.expanduser(source), threads))
+                    self.stream = stack.enter_context(indexed_bzip2.open(local_path(source), threads))
                 elif suffix:
-                    self.stream = stack.enter_context(_through_codec(self.raw, "rb", suffix))
+                    self.stream = stack.enter_context(through_codec(self.raw, "rb", suffix))
             else:
                 self.raw = self.stream = source
             self._closer = stack.pop_all()
-        # Known only for a plain local file, which can also be mapped and sought.
+        # The size is known only for a plain local file, which can also be mapped and sought.
         self.size = self.stored_size if self.stream is self.raw else None
         if headers := getattr(getattr(self.raw, "response", None), "headers", None):
             self.stored_size = int(headers.get("Content-Length", 0)) or None
 
     def read(self, size: int) -> Any:
-        """Up to `size` bytes, or characters from a file in text mode."""
+        """Read the next part.
+
+        Parameters
+        ----------
+        size
+            The most bytes to read, or characters from a file in text mode.
+
+        Returns
+        -------
+        object
+            The data, which is empty at the end.
+
+        Raises
+        ------
+        FormatError
+            If the file is cut short or damaged.
+        """
         try:
             data = self.stream.read(size)
             # bz2 and lzma take a damaged later stream for the end of the file.
-            if size and not data and self.stream is not self.raw and self._unread():
+            if size and not data and self.stream is not self.raw and self._has_unread_data():
                 raise EOFError("part of the compressed data could not be read")
         except MemoryError:
             raise
-        except Exception as error:  # each codec and transport has its own
+        except Exception as error:  # Each codec and transport has its own class of error.
             raise FormatError(f"{self.name} is cut short or damaged: {error}") from error
-        self._given += len(data)
+        self._bytes_returned += len(data)
         return data
 
     def _position(self) -> int:
         if self._parallel:
             return int(self.stream.tell_compressed()) // 8
-        return self._given if self.stored_size is None else self.raw.tell()
+        return self._bytes_returned if self.stored_size is None else self.raw.tell()
 
-    def _unread(self) -> bool:
+    def _has_unread_data(self) -> bool:
         if self._parallel:
             return not all_blocks_read(self.raw, self.stored_size or 0, self.stream.block_offsets())
         return bool(self.raw.read(1))
 
     def newly_read(self) -> int:
-        """How many of the stored bytes were read since the last call."""
+        """Measure the progress since the last call.
+
+        Returns
+        -------
+        int
+            How many of the stored bytes were read.
+        """
         before, self._reported = self._reported, self._position()
         return self._reported - before
 
@@ -132,59 +182,43 @@ class Reader:
         self._closer.close()
 
 
-def check_writable(target: Path) -> None:
-    """Fail before hours of work, and not at the save after them."""
-    if is_url(target):
-        return
-    path = os.path.realpath(os.path.expanduser(target))
-    if os.path.isdir(path):
-        raise IsADirectoryError(f"cannot write {name_of(target)}: it is a directory")
-    if (os.path.isfile(path) or not os.path.exists(path)) and not os.access(os.path.dirname(path), os.W_OK):
-        raise OSError(f"cannot write {name_of(target)}: its directory is missing or read-only")
-
-
 @contextmanager
-def _replacing(path: str, append: bool) -> Iterator[IO[bytes]]:
-    folder, name = os.path.split(path)
-    temporary = os.path.join(folder, f".{name[:40]}.{os.urandom(6).hex()}.tmp")
-    try:
-        with open(temporary, "xb") as file:
-            if os.path.exists(path):
-                shutil.copymode(path, temporary)
-                if append:
-                    with open(path, "rb") as old:
-                        shutil.copyfileobj(old, file)
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        os.replace(temporary, path)
-    except BaseException as error:
-        with suppress(OSError):
-            os.unlink(temporary)
-        if isinstance(error, OSError) and error.errno and error.filename in (None, temporary):
-            error.filename = path
-        raise
-    with suppress(OSError):  # Windows and some network file systems cannot sync a folder
-        handle = os.open(folder, os.O_RDONLY)
-        try:
-            os.fsync(handle)
-        finally:
-            os.close(handle)
+def writing(target: File, append: bool = False, commit: ExitStack | None = None) -> Iterator[IO[bytes]]:
+    """Open an output, compressed as its extension says. If the block fails, the old file stays as it was.
 
+    Parameters
+    ----------
+    target
+        A path, a URL, or an open binary file, which is written as it is and left open.
+    append
+        Whether to add to the file, and not replace it.
+    commit
+        If given, the file takes effect only when this stack closes without an error. Files that share a stack are then
+        all written before the first one is replaced.
 
-@contextmanager
-def writing(target: Source, append: bool = False) -> Iterator[IO[bytes]]:
-    """A binary file that takes the target's place if the block ends well."""
+    Yields
+    ------
+    IO[bytes]
+        The file to write to.
+
+    Raises
+    ------
+    OSError
+        If it cannot be written.
+    """
     if not isinstance(target, str | os.PathLike):
         yield target
         return
-    local = os.path.expanduser(target)
-    with ExitStack() as stack:
-        if is_url(target) or (os.path.exists(local) and not os.path.isfile(local)):
-            # Object stores commit on a clean exit. Pipes and devices must not be replaced.
-            file = stack.enter_context(_open_raw(target, "ab" if append else "wb"))
-        else:
-            file = stack.enter_context(_replacing(os.path.realpath(local), append))
-        if suffix := compression_of(target):
-            file = stack.enter_context(_through_codec(file, "wb", suffix))
-        yield file
+    path, suffix = replaceable_path(target), compression_of(target)
+    opening: AbstractContextManager[IO[bytes]]
+    if path:
+        opening = appending(path) if append else replacing(path)
+    else:  # Appending to a pipe or a device keeps what the shell has redirected there.
+        opening = _open_raw(target, "ab" if append or local_path(target) else "wb")
+    with ExitStack() as own:
+        raw = (commit or own).enter_context(opening)
+        with through_codec(raw, "wb", suffix) if suffix else nullcontext(raw) as file:
+            yield file
+        if path:
+            raw.flush()
+            os.fsync(raw.fileno())

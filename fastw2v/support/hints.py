@@ -8,4 +8,4 @@ from numpy.typing import NDArray
 Array: TypeAlias = NDArray[Any]
 Key: TypeAlias = str | int
 Path: TypeAlias = str | os.PathLike[str]
-Source: TypeAlias = Path | IO[Any]
+File: TypeAlias = Path | IO[Any]

@@ -1,4 +1,4 @@
-"""A matrix that is padded and aligned for the kernel, but plain for users."""
+"""Matrices that the kernel trains in padded rows, and that users see as plain arrays."""
 
 import threading
 from collections.abc import Callable, Iterator
@@ -10,7 +10,7 @@ import numpy as np
 from .hints import Array
 from .threads import ordered_map
 
-LINE = 16  # floats in a cache line, and in the widest vector
+LINE = 16  # A cache line holds this many floats, and so does the widest vector.
 
 
 def padded_width(size: int) -> int:
@@ -18,16 +18,28 @@ def padded_width(size: int) -> int:
 
 
 def aligned_empty(floats: int) -> Array:
-    memory = np.empty(floats + LINE, np.float32)  # NumPy asks for huge pages here
+    memory = np.empty(floats + LINE, np.float32)  # NumPy asks for huge pages here.
     start = -memory.ctypes.data % 64 // 4
     return memory[start : start + floats]
 
 
-def padded_zeros(count: int, size: int, workers: int = 1) -> Array:
-    """The first write to a page is slow, so threads share that for a large matrix."""
-    matrix = aligned_empty(count * padded_width(size)).reshape(count, padded_width(size))
-    list(ordered_map(lambda block: matrix[block].fill(0), row_blocks(matrix, 1 << 24), workers))
+def with_spare(count: int) -> int:
+    """Spare rows make many small appends linear. They cost no memory until they are written."""
+    return count + count // 4 + 8
+
+
+def padded_zeros(count: int, size: int, workers: int = 1, spare: bool = False) -> Array:
+    """Aligned rows of zeros, and with `spare` some unset rows after them."""
+    matrix = aligned_empty((with_spare(count) if spare else count) * padded_width(size)).reshape(-1, padded_width(size))
+    # The first write to a page is slow, so threads share that work.
+    list(ordered_map(lambda block: matrix[block].fill(0), row_blocks(matrix[:count], 1 << 24), workers))
     return matrix
+
+
+def copy_rows(source: Array, target: Array, workers: int = 1) -> None:
+    """Copy into the first rows and columns of `target`."""
+    blocks, columns = row_blocks(source, 1 << 23), source.shape[1]
+    list(ordered_map(lambda block: np.copyto(target[block, :columns], source[block]), blocks, workers))
 
 
 def is_native(matrix: Array) -> bool:
@@ -50,74 +62,125 @@ def unit(vectors: Array, dtype: Any = None) -> Array:
 
 
 class Rows:
-    """`array` always holds the values. It is copied between the two layouts only when the other one is asked for."""
+    """A matrix that can grow, and that keeps the arrays which users took from it current.
 
-    def __init__(self, array: Array, constant: bool = False) -> None:
-        self._lock = threading.Lock()
-        self._training = False
-        self.bind(array, constant)
+    The kernel is fastest on padded rows, but other libraries expect contiguous ones. While no user holds the
+    matrix, it stays in whichever layout it has. Once one does, long runs train a padded copy and write it back.
+    """
 
-    @classmethod
-    def zeros(cls, count: int, size: int, workers: int = 1) -> "Rows":
-        padded = padded_zeros(count, size, workers)
-        rows = cls(padded[:, :size])
-        rows._padded = padded
-        return rows
+    def __init__(
+        self, array: Any, constant: bool = False, held: bool = False, shape: tuple[int, int] | None = None
+    ) -> None:
+        """`constant` promises that nothing can write to the array, and `held` says that a user has it.
 
-    def bind(self, array: Any, constant: bool = False) -> None:
-        """Take the caller's array as it is. `constant` promises that nothing can write to it."""
+        With `shape`, the matrix is only the array's first rows and columns.
+        """
         array = np.asarray(array)
         if array.ndim != 2 or array.dtype.kind not in "fiub":
             raise ValueError(f"vectors must be a 2-D array of numbers, not {array.dtype} of shape {array.shape}")
-        self.array: Array = array if array.dtype.kind == "f" else array.astype(np.float32)
-        self.constant = constant
-        self._derived: Any = None
-        self._padded: Array | None = None
-        self._room: Array | None = None
+        self._lock = threading.RLock()
+        self._trained: Array | None = None
+        self.writes = 0  # The calls of `write` so far.
+        self._use(np.ascontiguousarray(array, None if array.dtype.kind == "f" else np.float32), *(shape or array.shape))
+        self.constant, self.held = constant, held
 
-    def plain(self) -> Array:
-        """C-contiguous, as other libraries expect, unless training is using the padded rows."""
-        with self._lock:
-            if self._padded is not None and not self._training and not self.array.flags.c_contiguous:
-                self.bind(self.array.copy())
-            return self.array
+    def _use(self, buffer: Array, count: int, size: int) -> None:
+        self._buffer, self._derived = buffer, None
+        self.constant = self.held = False
+        self.values: Array = buffer if buffer.shape == (count, size) else buffer[:count, :size]
 
-    def padded(self) -> Array:
+    @classmethod
+    def zeros(cls, count: int, size: int, workers: int = 1) -> "Rows":
+        return cls(padded_zeros(count, size, workers, spare=True), shape=(count, size))
+
+    def _move(self, room: int, width: int, dtype: Any) -> None:
+        buffer = aligned_empty(room * width * max(np.dtype(dtype).itemsize // 4, 1)).view(dtype)
+        buffer = buffer[: room * width].reshape(room, width)
+        copy_rows(self.values, buffer)
+        buffer[: len(self.values), self.values.shape[1] :] = 0
+        self._use(buffer, *self.values.shape)
+
+    def hand_out(self) -> Array:
+        """The matrix for a user. It is C-contiguous, and training keeps it current."""
         with self._lock:
-            if self._padded is None:
-                count, size = self.array.shape
-                padded = padded_zeros(count, size)
-                for block in row_blocks(self.array):
-                    padded[block, :size] = self.array[block]
-                self.bind(padded[:, :size])
-                self._padded = padded
-            return self._padded
+            if not self.values.flags.c_contiguous:
+                self._move(with_spare(len(self.values)), self.values.shape[1], self.values.dtype)
+            self.held = True
+            return self.values
+
+    def for_reading(self) -> Array:
+        """The rows as the kernel can read them. A float32 matrix is not copied."""
+        with self._lock:
+            return np.require(self._buffer[: len(self.values)], np.float32, ["C", "A"])
+
+    def write(self, rows: Any, values: Any) -> None:
+        """Set some rows. A read-only matrix is copied first."""
+        with self._lock:
+            if not self.values.flags.writeable:
+                self._move(len(self.values), self.values.shape[1], self.values.dtype)
+            self.values[rows] = values
+            self.writes += 1
+            if self._trained is not None:  # Otherwise the end of the epoch would write the old values back.
+                rows = np.arange(len(self.values))[rows].reshape(-1)
+                rows = rows[rows < len(self._trained)]
+                self._trained[rows, : self.values.shape[1]] = self.values[rows]
+
+    def grow(self, more: int) -> None:
+        """Append rows of zeros."""
+        with self._lock:
+            (count, size), held = self.values.shape, self.held
+            if len(self._buffer) < count + more:
+                self._move(with_spare(count + more), self._buffer.shape[1], self.values.dtype)
+            self._buffer[count : count + more] = 0
+            self._use(self._buffer, count + more, size)
+            self.held = held
 
     def derived(self, build: Callable[[Array], Any]) -> Any:
-        """`build(array)`, computed once. Only for a constant array."""
+        """`build(values)`, computed once. This is only for a constant matrix."""
         with self._lock:
             if self._derived is None:
-                self._derived = build(self.array)
+                self._derived = build(self.values)
             return self._derived
 
+    @property
+    def in_training(self) -> bool:
+        return self._trained is not None
+
     @contextmanager
-    def training(self) -> Iterator[None]:
-        self._training = True
+    def training(self, pad: bool, workers: int = 1) -> Iterator[Array]:
+        """Rows for the kernel to train, padded if `pad`. Their changes are in `values` when the block ends."""
+        with self._lock:
+            count, size = self.values.shape
+            trained = self._buffer[:count]
+            padded = trained.shape[1] % LINE == 0 and trained.ctypes.data % 64 == 0
+            if not (is_native(trained) and trained.flags.writeable and (padded or not pad)):
+                buffer = padded_zeros(count, size, workers, spare=True)
+                copy_rows(self.values, buffer, workers)
+                if not (self.held and trained.flags.writeable):
+                    self._use(buffer, count, size)
+                trained = buffer[:count]
+            self._trained = trained
         try:
-            yield
+            yield trained
         finally:
-            self._training = False
+            with self._lock:
+                self._trained = None
+                if trained.ctypes.data != self.values.ctypes.data:
+                    copy_rows(trained[:, :size], self.values, workers)
 
-    def grow(self, more: int) -> Array:
-        """Append rows of zeros, and return them. Spare room keeps many small appends linear."""
-        count, size = self.array.shape
-        room = self._room
-        if room is None or len(room) < count + more:
-            room = np.zeros((count + max(more, count // 4), size), self.array.dtype)
-            room[:count] = self.array
-        self.bind(room[: count + more])
-        self._room = room
-        return self.array[count:]
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Rows, (self.array,)
+class Room:
+    """Spare room behind named 1-D arrays, so that many small appends take linear time."""
+
+    def __init__(self) -> None:
+        self._last: dict[str, tuple[Array, Array]] = {}
+
+    def extend(self, name: str, values: Array, length: int, fill: int = 0) -> Array:
+        """The values, and then `fill` up to `length`."""
+        last, buffer = self._last.get(name, (None, values))
+        if last is not values or len(buffer) < length:
+            buffer = np.empty(with_spare(length), values.dtype)
+            buffer[: len(values)] = values
+        buffer[len(values) : length] = fill
+        self._last[name] = buffer[:length], buffer
+        return self._last[name][0]

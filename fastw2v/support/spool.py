@@ -13,13 +13,39 @@ from .hints import Array
 
 
 class Spool:
+    """A growing 1-D array.
+
+    Parameters
+    ----------
+    dtype
+        The type of its values.
+    limit
+        The bytes above which it moves to a temporary file.
+
+    Attributes
+    ----------
+    length
+        How many values it holds.
+    """
+
     def __init__(self, dtype: Any, limit: float) -> None:
         self.limit, self.length = limit, 0
         self._memory: Array = np.empty(0, dtype)
         self._file: IO[bytes] | None = None
 
     def append(self, values: Array) -> None:
-        """`values` must not be changed afterwards."""
+        """Add values at the end.
+
+        Parameters
+        ----------
+        values
+            A 1-D array. It may be kept without a copy, so do not change it afterwards.
+
+        Raises
+        ------
+        OSError
+            If the temporary file's disk is full.
+        """
         values = np.ascontiguousarray(values, self._memory.dtype)
         end, size = self.length + len(values), values.itemsize
         if end * size > self.limit:
@@ -53,7 +79,18 @@ class Spool:
             raise OSError(error.errno, f"{os.strerror(error.errno or 0)}: {where}") from error
 
     def array(self, writable: bool = False) -> Array:
-        """All values. From a file they are mapped anew each time, so their pages go with the array."""
+        """Give all values. A file is mapped anew for each call, so its pages are freed with the array.
+
+        Parameters
+        ----------
+        writable
+            Whether a mapped array may be changed.
+
+        Returns
+        -------
+        Array
+            The values, without a copy.
+        """
         if not self._file:
             return self._memory[: self.length]
         access = mmap.ACCESS_WRITE if writable else mmap.ACCESS_READ

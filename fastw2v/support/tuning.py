@@ -1,6 +1,8 @@
 """Sizes and factors that were chosen for speed, memory or quality, each with its reason."""
 
 # Reading corpora
+ARROW_BATCH = 10_000  # Rows that become Python lists at once, so that a large column is never copied whole.
+DUMP_START = 4096  # Bytes in which a dump's root element is sought. It comes within the first few hundred.
 TEXT_BLOCK = 1 << 21  # Bytes that one thread splits at a time. They fit in its cache.
 MOST_READERS = 6  # One thread merges their results, so more would only use memory.
 PIECE_IDS = 1 << 19  # Ids encoded between two looks at the progress bar and Ctrl-C.
@@ -17,7 +19,14 @@ PRINTED_BLOCK = 1 << 19  # Bytes of vectors printed at a time. Their text is thr
 MOST_FILE_THREADS = 16  # One thread reads or writes for all of them.
 PROGRESS_DELAY = 0.3  # Seconds before a bar appears, so that short calls print nothing.
 
+# Phrases
+ENTRIES_PER_LOOKUP = 100  # Scoring this many counted entries takes about as long as looking up one word.
+LOOKUP_OVERHEAD = 20  # Making rules for one sentence has a fixed cost, about that of looking up this many words.
+PHRASES_PER_LOOKUP = 2  # Indexing this many phrases takes about as long as looking up one word.
+
 # Queries
+KEY_SAMPLE = 1000  # Evenly spaced keys that tell what most keys look like.
+SPLIT_CACHE = 1 << 16  # Unknown pieces of raw text whose words are remembered.
 KEY_SCANS = 6  # A command makes fewer lookups than this, so it never waits for an index of the keys.
 SPELLING_CANDIDATES = 200_000  # Only the first keys, which are the frequent ones, are suggested.
 THREAD_WORK = 1 << 20  # This many products repay waking a thread.
@@ -28,6 +37,10 @@ SHORTLIST_FROM = 5  # This many queries repay rounding the rows to bytes first.
 ANALOGY_CANDIDATES = 5  # Other spellings of a question's own words may come before the answer.
 
 # Training
+PAD_FROM = 4  # Ids for each row of a matrix. A run this long repays copying the rows into a padded matrix.
+POOL_FROM = 8  # Words for each noise word that a run needs. Drawing so few is quicker than building an alias table.
+HOST_CANDIDATES = 256  # Old words that are considered as the neighbour of each new word in the Huffman tree.
+INTERRUPT_GRACE = 0.5  # Seconds that running chunks get after Ctrl-C, so that the run can be resumed exactly.
 CHUNK_COST = 1 << 30  # Multiplications in the scores of one chunk: some tens of milliseconds.
 LARGEST_CHUNK = 1 << 18  # Ids. Larger chunks would leave threads idle at the end of an epoch.
 SMALLEST_CHUNK = 1 << 12  # Ids. Smaller chunks would spend their time in Python.
@@ -41,6 +54,7 @@ WINDOWS_PER_COPY = 16  # Windows between two exchanges for each copied row, to r
 CHECKPOINT_SECONDS = 600.0  # A crash loses this much at most, and saving stays a small share.
 
 # Models from counts
+BAND_CELLS = 1 << 22  # A band's float64 copy then takes about 50 MB.
 COUNT_MEMORY = 2 << 30  # Bytes of counts that are held before the disk is used. A laptop has them.
 DENSE_CELLS = 1 << 18  # Up to this size, a dense SVD is the quickest.
 EXACT_CELLS = 1 << 20  # Stored cells up to which SciPy's exact SVD takes only seconds.

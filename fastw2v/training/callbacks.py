@@ -4,19 +4,44 @@ from typing import Any
 
 
 class CallbackAny2Vec:
-    """Override any of these. They run in the calling thread while the workers rest.
+    """Override any of these methods, and pass an instance in `callbacks`.
 
-    Set `model.stop_training = True` to end training early.
+    They run in the calling thread while the workers rest, so they may query and change the model.
+    Set ``model.stop_training = True`` to end training early.
     """
 
     def on_train_begin(self, model: Any) -> None:
-        """Before the first epoch."""
+        """Run before the first epoch.
+
+        Parameters
+        ----------
+        model : Word2Vec
+            The model in training.
+        """
 
     def on_epoch_begin(self, model: Any) -> None:
-        """Before each epoch."""
+        """Run before each epoch.
+
+        Parameters
+        ----------
+        model : Word2Vec
+            The model in training.
+        """
 
     def on_epoch_end(self, model: Any) -> None:
-        """After each epoch, whose mean loss is `model.loss_history[-1]`."""
+        """Run after each epoch, whose mean loss is ``model.loss_history[-1]``.
+
+        Parameters
+        ----------
+        model : Word2Vec
+            The model in training.
+        """
 
     def on_train_end(self, model: Any) -> None:
-        """After the last epoch, also when a callback ended training early."""
+        """Run after the last epoch, also when a callback ended training early.
+
+        Parameters
+        ----------
+        model : Word2Vec
+            The model in training.
+        """

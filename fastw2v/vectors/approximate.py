@@ -1,23 +1,25 @@
 """Approximate search for millions of keys, on USearch's HNSW graph."""
 
 import threading
-from typing import Any, Self
+from functools import partial
+from typing import Self
 
 import numpy as np
 from xxhash import xxh3_64
 
 from ..formats import native
+from ..formats.native import Contents
 from ..formats.saved import load_saved
 from ..support.extras import require
-from ..support.hints import Array, Source
+from ..support.hints import Array, File
 from ..support.machine import usable_cpus
 from ..support.progress import Progress
 from ..support.rows import row_blocks, unit
 from ..support.threads import standing_workers
-from .queries import Indexer
-from .store import VectorStore
+from .keyed import KeyedVectors
+from .table import Table
 
-SEARCHING = threading.Lock()  # USearch numbers its scratch space by the threads of one call
+SEARCHING = threading.Lock()  # USearch numbers its scratch space by the threads of one call, so calls must not overlap.
 
 
 def _fingerprint(matrix: Array) -> str:
@@ -27,16 +29,31 @@ def _fingerprint(matrix: Array) -> str:
     return digest.hexdigest()
 
 
-class ApproximateIndex(Indexer):
-    """Pass it as `indexer=` to `most_similar` or `most_similar_batch`. It may miss neighbours; its scores are exact.
+class ApproximateIndex:
+    """An index to pass as `indexer=` to `most_similar` or `most_similar_batch`. This needs the `search` extra.
 
-    It makes the vectors read-only, so that it can tell at once whether they have changed.
-    A larger `effort` finds more and takes longer. `connectivity` and `build_effort` do so for good, at build time.
+    It may miss neighbours, but its scores are exact.
+
+    Parameters
+    ----------
+    wv : KeyedVectors
+        They are made read-only, so that the index can tell at once whether they have changed.
+    effort : int
+        A larger value finds more and takes longer. You can change it later.
+    connectivity, build_effort : int
+        Larger values find more too, and make the index slower to build.
+    progress : bool, optional
+        Show a progress bar. By default that happens on a terminal.
+
+    Raises
+    ------
+    ValueError
+        If a number is too small.
     """
 
     def __init__(
         self,
-        wv: VectorStore,
+        wv: KeyedVectors,
         effort: int = 128,
         *,
         connectivity: int = 16,
@@ -47,7 +64,7 @@ class ApproximateIndex(Indexer):
         if min(effort, connectivity - 1, build_effort) < 1:
             raise ValueError("effort and build_effort must be positive, and connectivity at least 2")
         wv.make_read_only()
-        self._checked = matrix = wv._matrix()
+        self._checked = matrix = wv.table.matrix()
         self._fingerprint, self.effort = _fingerprint(matrix), effort
         self._graph = usearch.Index(
             ndim=wv.vector_size, metric="cos", dtype="bf16", connectivity=connectivity, expansion_add=build_effort
@@ -58,18 +75,41 @@ class ApproximateIndex(Indexer):
                 self._graph.add(rows, unit(matrix[block], np.float32), threads=usable_cpus())
                 bar.advance(len(rows))
 
-    def _check(self, wv: VectorStore) -> None:
-        if wv._matrix() is not self._checked:
-            if _fingerprint(wv._matrix()) != self._fingerprint:
+    def _check(self, table: Table) -> None:
+        if table.matrix() is not self._checked:
+            if _fingerprint(table.matrix()) != self._fingerprint:
                 raise ValueError("the vectors have changed since this index was built: build it again")
-            wv.make_read_only()
-            self._checked = wv._matrix()
+            table.make_read_only()
+            self._checked = table.matrix()
 
-    def nearest(self, wv: VectorStore, queries: Array, topn: int, skipped: Array) -> tuple[Array, Array]:
-        self._check(wv)
+    def nearest(self, table: Table, queries: Array, topn: int, skipped: Array) -> tuple[Array, Array]:
+        """Search the index. `most_similar` calls this.
+
+        Parameters
+        ----------
+        table : Table
+            The data of the vectors that the index was built on.
+        queries : numpy.ndarray
+            One vector of length 1 for each query.
+        topn : int
+            How many answers each query gets.
+        skipped : numpy.ndarray
+            The rows to leave out for each query, filled up with -1.
+
+        Returns
+        -------
+        rows, cosines : numpy.ndarray
+            As `most_similar_batch` returns them.
+
+        Raises
+        ------
+        ValueError
+            If the vectors have changed since the index was built.
+        """
+        self._check(table)
         matrix = self._checked
         topn = max(0, min(topn, len(matrix)))
-        count = min(topn + skipped.shape[1] + 4, len(matrix))  # the spare ones make up for the graph's rounding
+        count = min(topn + skipped.shape[1] + 4, len(matrix))  # Spare ones make up for the graph's rounding.
         rows, scores = np.full((len(queries), topn), -1), np.full((len(queries), topn), -np.inf, np.float32)
         step = max(1, (1 << 22) // max(count * matrix.shape[1], 1))
         for start in range(0, len(queries) if topn else 0, step):
@@ -87,25 +127,49 @@ class ApproximateIndex(Indexer):
             scores[part, : best.shape[1]] = np.take_along_axis(cosines, best, 1)
         return rows, scores
 
-    def save(self, fname_or_handle: Source) -> None:
-        """Write the index alone. Save the vectors beside it."""
+    def save(self, fname_or_handle: File) -> None:
+        """Write the index alone. Save the vectors beside it.
+
+        Parameters
+        ----------
+        fname_or_handle : str, path or binary file
+            Where to write.
+        """
         meta = {"fingerprint": self._fingerprint, "effort": self.effort}
         graph = np.frombuffer(self._graph.save(), np.uint8)
-        native.save(fname_or_handle, native.Contents("ApproximateIndex", meta, {"graph": graph}))
+        native.save(fname_or_handle, Contents("ApproximateIndex", meta, {"graph": graph}))
 
     @classmethod
-    def load(cls, fname: Source, wv: VectorStore) -> Self:
-        """`wv` must hold the vectors that the index was built on."""
-        usearch = require("usearch.index", "search")
+    def load(cls, fname: File, wv: KeyedVectors) -> Self:
+        """Open a saved index.
 
-        def restore(contents: native.Contents) -> Any:
-            contents.require("ApproximateIndex")
-            self = cls.__new__(cls)
-            self._fingerprint, self.effort = contents.meta["fingerprint"], contents.meta["effort"]
-            self._checked = np.empty(0)
-            self._check(wv)
-            self._graph = usearch.Index.restore(contents.sections["graph"].data)
-            return self
+        Parameters
+        ----------
+        fname : str, path or binary file
+            What `save` wrote.
+        wv : KeyedVectors
+            The vectors that the index was built on.
 
-        index: Self = load_saved(fname, restore)
-        return index
+        Returns
+        -------
+        ApproximateIndex
+
+        Raises
+        ------
+        FormatError
+            If the file is damaged, or the vectors are others.
+        """
+        return load_saved(fname, partial(cls._restore, table=wv.table))
+
+    @classmethod
+    def _restore(cls, contents: Contents, table: Table) -> Self:
+        self = cls.__new__(cls)
+        contents.require("ApproximateIndex")
+        self._fingerprint, self.effort, self._checked = (
+            contents.meta["fingerprint"],
+            contents.meta["effort"],
+            np.empty(0),
+        )
+        self._check(table)
+        self._graph = require("usearch.index", "search").Index.restore(contents.sections["graph"].data)
+        return self

@@ -66,7 +66,7 @@ def _merge(searches: list[kernel.build.Search], topn: int) -> tuple[Array, Array
 def _search_batch(
     store: Rows, queries: Array, topn: int, skipped: Array, span: range, chosen: Array | None, banned: Array | None
 ) -> tuple[Array, Array]:
-    matrix, count = store.array, len(queries)
+    matrix, count = store.values, len(queries)
     products = len(span) * matrix.shape[1] * count
     narrow = matrix.shape[1] <= limits.WIDEST_PANEL
     panels = store.derived(_panels) if store.constant and narrow and chosen is None and is_native(matrix) else None
@@ -104,7 +104,7 @@ def nearest(
         places = np.searchsorted(include, skipped)
         skipped = np.where(np.append(include, -1)[places] == skipped, places, -1)
     elif exclude is not None:
-        banned = np.zeros(len(store.array), np.uint8)
+        banned = np.zeros(len(store.values), np.uint8)
         banned[exclude] = 1
     topn = max(0, min(topn, len(span)))
     rows, scores = np.empty((len(queries), topn), np.int64), np.empty((len(queries), topn), np.float32)

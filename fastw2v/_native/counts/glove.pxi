@@ -40,8 +40,8 @@ def fit_tiles(
         for tile in range(tiles.shape[0]):
             for k in range(tiles[tile, 0], tiles[tile, 1]):
                 v = min(k + 3, tiles[tile, 1] - 1)
-                fetch_row(&weights[0, cell[v].row * blocks + tiles[tile, 2], 0, 0], 2 * width // LANES)
-                fetch_row(&weights[1, cell[v].column * blocks + tiles[tile, 3], 0, 0], 2 * width // LANES)
+                fetch_row(&weights[0, cell[v].row * blocks + tiles[tile, 2], 0, 0], width_of(2 * width))
+                fetch_row(&weights[1, cell[v].column * blocks + tiles[tile, 3], 0, 0], width_of(2 * width))
                 i, j = cell[k].row * blocks + tiles[tile, 2], cell[k].column * blocks + tiles[tile, 3]
                 word, context = &weights[0, i, 0, 0], &weights[1, j, 0, 0]
                 error = row_dot(word, context, vectors) + biases[0, i, 0] + biases[1, j, 0] - cell[k].log_count
@@ -52,7 +52,7 @@ def fit_tiles(
                     w, c = vload(word + v * LANES), vload(context + v * LANES)
                     adagrad(word + v * LANES, word + width + v * LANES, vmul(rate, c))
                     adagrad(context + v * LANES, context + width + v * LANES, vmul(rate, w))
-                for v in range(2):  # as in Stanford's code, the biases' rate is 1
+                for v in range(2):  # As in Stanford's code, the learning rate of the biases is 1.
                     bias = &biases[v, j if v else i, 0]
                     bias[0] -= slope / sqrtf(bias[1])
                     bias[1] += slope * slope

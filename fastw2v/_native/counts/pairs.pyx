@@ -7,11 +7,10 @@ import numpy as np
 
 from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
 
+from ..kernel.subsampling cimport Chunk, chunk_of, subsample
 from ..shared.bits cimport trailing_zeros
-from ..shared.rng cimport random_at
 from ..shared.simd cimport prefetch
-
-include "../kernel/subsampling.pxi"
+from ..text.lexicon cimport END
 
 
 cdef class Stretch:
@@ -19,36 +18,35 @@ cdef class Stretch:
 
     cdef int32_t[::1] kept
     cdef uint32_t[::1] places
-    cdef readonly object starts  # of each word in `places`
+    cdef readonly object starts  # The places of word i are places[starts[i]:starts[i + 1]].
     cdef Py_ssize_t length, left, right, words
 
     def __init__(
         self, const int32_t[::1] ids, const uint32_t[:, ::1] lookup, Py_ssize_t start, Py_ssize_t stop,
         Py_ssize_t words, Py_ssize_t left, Py_ssize_t right, uint64_t seed,
     ):
-        cdef Text text = Text(&ids[0], ids.shape[0], &lookup[0, 0] + 2, seed)
-        cdef Py_ssize_t before = reach(&text, start - 1, -1, left), after = reach(&text, stop, 1, right), first, last, i
+        cdef Chunk chunk = chunk_of(ids, lookup, seed, start, stop, left, right)
+        cdef Py_ssize_t i
         self.left, self.right, self.words = left, right, words
-        self.kept = np.empty(min(before, left) + stop - start + min(after, right) + 1, np.int32)
+        self.kept = np.empty(chunk.room, np.int32)
         counts = np.zeros(words + 1, np.int64)
         cdef int64_t[::1] at = counts
         with nogil:
-            first = subsample(&text, start - before, start, &self.kept[0])
-            last = first + subsample(&text, start, stop, &self.kept[first])
-            self.length = last + subsample(&text, stop, stop + after, &self.kept[last])
-            for i in range(first, last):
+            subsample(&chunk, &self.kept[0])
+            self.length = chunk.length
+            for i in range(chunk.first, chunk.last):
                 at[self.kept[i] + 1] += self.kept[i] != END
         self.starts = np.cumsum(counts)
         self.places = np.empty(self.starts[words] + 1, np.uint32)
         at = self.starts.copy()
         with nogil:
-            for i in range(first, last):
+            for i in range(chunk.first, chunk.last):
                 if self.kept[i] != END:
                     self.places[at[self.kept[i]]] = <uint32_t>i
                     at[self.kept[i]] += 1
 
     def count(self, Py_ssize_t first, Py_ssize_t stop, const double[::1] weights, Py_ssize_t room):
-        """Rows first..stop-1: the length of each, their columns in rising order, and their values.
+        """Count the rows first..stop-1. Returns the length of each, their columns in rising order, and their values.
 
         `weights` is by distance, and its last value holds for all greater ones. `room` bounds the cells.
         """
@@ -56,7 +54,7 @@ cdef class Stretch:
         cdef int64_t[::1] length_view = lengths, starts = self.starts
         cdef int32_t[::1] column_view = columns
         cdef double[::1] value_view = values, sums = np.zeros(self.words)
-        # A bit for each touched column, and a bit for each 64 of those, so that a short row is quick to collect.
+        # `fine` has a bit for each touched column and `coarse` for each 64, so that a short row is quick to collect.
         cdef uint64_t[::1] fine = np.zeros(self.words // 64 + 1, np.uint64)
         cdef uint64_t[::1] coarse = np.zeros(self.words // 4096 + 1, np.uint64)
         cdef Py_ssize_t row, k, place, side, distance, i, j, column, cells = 0, far = weights.shape[0] - 1

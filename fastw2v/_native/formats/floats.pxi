@@ -6,9 +6,9 @@ from libc.stdint cimport uint64_t
 from ..shared.bits cimport trailing_zeros
 
 cdef enum:
-    RANGE = 70
+    RANGE = 70  # Powers of ten up to this one cover every float32, with nineteen digits to spare.
 
-cdef double TENS[2 * RANGE + 1]  # 10 ** (i - RANGE)
+cdef double TENS[2 * RANGE + 1]  # Entry i is 10 ** (i - RANGE).
 cdef uint64_t WHOLE_TENS[19]
 TENS[:] = [float(f"1e{power}") for power in range(-RANGE, RANGE + 1)]
 WHOLE_TENS[:] = [int("1" + "0" * power) for power in range(19)]
@@ -65,7 +65,7 @@ cdef inline const uint8_t* parse_float(const uint8_t* at, const uint8_t* end, fl
     if not count:
         return NULL
     mark = start
-    while count > 19 and mark[0] in (46, 48):  # leading zeros do not overflow
+    while count > 19 and mark[0] in (46, 48):  # Leading zeros cannot overflow, so they do not count.
         count -= mark[0] == 48
         mark += 1
     if at < end and at[0] | 32 == 101:
@@ -121,7 +121,7 @@ cdef inline char* print_float(float number, char* out) noexcept nogil:
     scale = TENS[RANGE - power]
     bits -= 1
     memcpy(&before, &bits, 4)
-    half = (value - before) * 0.4999999  # the gap below is never the wider one
+    half = (value - before) * 0.4999999  # The gap to the float below is never wider than that above.
     low, high = <uint64_t><int64_t>((value - half) * scale), <uint64_t><int64_t>((value + half) * scale)
     while low // 10 < high // 10:
         low, high, power = low // 10, high // 10, power + 1

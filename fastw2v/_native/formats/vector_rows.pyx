@@ -8,7 +8,7 @@ from libc.string cimport memchr, memcpy
 include "floats.pxi"
 
 cdef enum:
-    LONGEST_FLOAT = 20  # with its space, as in " -1234567900000000.0"
+    LONGEST_FLOAT = 20  # This includes the space, as in " -1234567900000000.0".
 
 
 cdef inline bint parse_values(const uint8_t* at, const uint8_t* end, Py_ssize_t size, float* out) noexcept nogil:
@@ -79,14 +79,14 @@ def parse_binary(const uint8_t[::1] data, float[:, ::1] out):
     with nogil:
         while rows < out.shape[0]:
             start = done
-            while start < length and data[start] == 10:  # word2vec.c ends each row with one
+            while start < length and data[start] == 10:  # word2vec.c ends each row with a newline.
                 start += 1
             gap = <const uint8_t*>memchr(&data[start], 32, length - start) if start < length else NULL
             if not gap or gap + 1 + 4 * size > &data[0] + length:
                 break
             for i in range(size):
                 memcpy(&bits, gap + 1 + 4 * i, 4)
-                special |= (bits & 0x7F800000U) + 0x00800000U  # the top bit is set by infinity and NaN
+                special |= (bits & 0x7F800000U) + 0x00800000U  # Infinity and NaN set the top bit.
             bad = special >> 31 or memchr(&data[start], 10, gap - &data[start]) != NULL
             if bad:
                 break
@@ -100,7 +100,7 @@ def parse_binary(const uint8_t[::1] data, float[:, ::1] out):
 
 
 def format_rows(const uint8_t[::1] keys, const float[:, ::1] vectors, bint binary):
-    """`keys` holds a line for each row of `vectors`, which are finite."""
+    """The rows of a text or binary file. `keys` holds a line for each row of `vectors`, which are finite."""
     cdef Py_ssize_t size = vectors.shape[1], row, i
     result = np.empty(keys.shape[0] + vectors.shape[0] * size * (4 if binary else LONGEST_FLOAT) + 32, np.uint8)
     cdef uint8_t[::1] view = result

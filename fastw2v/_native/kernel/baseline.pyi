@@ -1,32 +1,17 @@
 from collections.abc import Sequence
 
 from ...support.hints import Array
+from .records import Documents, Inputs, Objective, Sharing, Window
 
 class Trainer:
     def __init__(
         self,
-        *,
-        inputs: Array,
-        outputs: Array | None,
-        nodes: Array | None,
-        locks: Array | None,
-        noise: Array | None,
-        links: Array | None,
         size: int,
-        left: int,
-        right: int,
-        shrink: bool,
-        skipgram: bool,
-        mean: bool,
-        softmax: bool,
-        negative: int,
-        ring: int,
-        reuse: int,
-        bag_starts: Array | None = None,
-        bags: Array | None = None,
-        copied: Sequence[range] = ...,
-        share: float = 1,
-        exchange_every: int = ...,
+        inputs: Inputs,
+        objective: Objective,
+        window: Window,
+        sharing: Sharing = ...,
+        documents: Documents | None = None,
     ) -> None: ...
     def halt(self) -> None: ...
     def train(

@@ -1,35 +1,48 @@
-# A matrix as one thread sees it. All threads write to its busiest rows all the time, and would spend their time
-# taking those from each other's caches. So each works on its own copy of them, and hands in its changes now and then.
-
-cdef struct Weights:
-    float* bases[2]  # where row 0 would be: of the shared rows, and of the copies
-    float* own  # the copies, then their values when they were copied
-    Py_ssize_t stride  # floats from one row to the next
-    size_t first, count  # the rows that are copied
-
+# All threads write to a matrix's busiest rows all the time, and would spend their time taking those rows from each
+# other's caches. So each thread trains its own copy of them, and adds its changes to the shared rows now and then.
 
 cdef inline Row row_of(Weights* matrix, size_t index) noexcept nogil:
-    return matrix.bases[index - matrix.first < matrix.count] + index * matrix.stride
+    """This thread's copy of a row if it has one, and otherwise the shared row."""
+    return matrix.bases[index - matrix.first_copied < matrix.copied] + index * matrix.stride
+
+
+cdef inline float lock_of(Weights* matrix, size_t index) noexcept nogil:
+    """The factor on a row's changes. Where it is 0, the row must not be stored to."""
+    return 0 if matrix.frozen else matrix.locks[index] if matrix.locks else 1
+
+
+cdef inline Py_ssize_t copy_floats(Weights* matrix) noexcept nogil:
+    return 2 * matrix.copied * matrix.stride
 
 
 cdef float* place_copies(Weights* matrix, float* room) noexcept nogil:
-    """Returns what is left of the room."""
-    matrix.own = room
-    matrix.bases[1] = <float*>(<size_t>room - matrix.first * matrix.stride * sizeof(float))
-    return room + 2 * matrix.count * matrix.stride
+    """Keep the matrix's copies at the start of `room`, and return what is left of it."""
+    matrix.copies = room
+    matrix.bases[1] = <float*>(<size_t>room - matrix.first_copied * matrix.stride * sizeof(float))
+    return room + copy_floats(matrix)
 
 
-cdef void exchange(Weights* matrix, float share) noexcept nogil:
-    """Add a share of the copies' changes to the shared rows, and copy those anew."""
-    cdef Py_ssize_t floats = matrix.count * matrix.stride, v
-    cdef float* shared = matrix.bases[0] + matrix.first * matrix.stride
-    cdef float* own = matrix.own
-    cdef vec value
-    for v in range(floats // LANES):
-        prefetch_write(shared + v * LANES + 1024)
-        value = vload(shared + v * LANES)
-        if share:
-            value = vfma(vsub(vload(own + v * LANES), vload(own + floats + v * LANES)), splat(share), value)
-            vstore(shared + v * LANES, value)
-        vstore(own + v * LANES, value)
-        vstore(own + floats + v * LANES, value)
+cdef inline void exchange_vector(float* shared, float* copy, float* old, float share, int part) noexcept nogil:
+    cdef vec value = load(shared, part)
+    prefetch_write(shared + 1024)
+    if share:
+        value = vfma(vsub(load(copy, part), load(old, part)), splat(share), value)
+        store(shared, value, part)
+    store(copy, value, part)
+    store(old, value, part)
+
+
+cdef void exchange(Weights* matrix, Width width, float share) noexcept nogil:
+    """Add a share of the copies' changes to the shared rows, and copy those rows again."""
+    cdef Py_ssize_t i, v
+    cdef Row shared, copy, old
+    cdef float factor
+    for i in range(<Py_ssize_t>matrix.copied):
+        shared = matrix.bases[0] + (matrix.first_copied + i) * matrix.stride
+        copy, old = matrix.copies + i * matrix.stride, matrix.copies + (matrix.copied + i) * matrix.stride
+        factor = share if lock_of(matrix, matrix.first_copied + i) else 0
+        for v in range(width.vectors):
+            exchange_vector(shared + v * LANES, copy + v * LANES, old + v * LANES, factor, 0)
+        if width.rest:
+            v = width.vectors * LANES
+            exchange_vector(shared + v, copy + v, old + v, factor, width.rest)

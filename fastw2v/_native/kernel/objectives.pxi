@@ -1,80 +1,69 @@
 # An objective chooses the output rows and the labels that go with a target word.
 
-cdef struct Objectives:
-    Py_ssize_t stride, vectors  # floats from one row to the next; vectors that hold a row's values
-    float alpha
-    Weights outputs  # a row for each word
-    int negative
-    Weights nodes  # a row for each inner node of the Huffman tree
-    const int64_t* links  # for each word and then each node: 2 * parent + branch, or -1 at the root. Or NULL.
-    Py_ssize_t words
-    float* logits  # room for the full softmax, or NULL
-    double loss, squares
-    int64_t scores
-    Tally tally
-    Noise noise
-
-
-cdef inline void sample_negatives(Objectives* job, Row* x, Row* dx, int n, int32_t target) noexcept nogil:
+cdef inline void sample_negatives(Predictor* predictor, Row* x, Row* dx, int n, int32_t target) noexcept nogil:
+    """Negative sampling: the target is a true pair, and each noise word is a false one."""
     cdef Row o[MAX_OUTPUTS]
     cdef int _, m = 1, labels = 1
     cdef uint32_t word
-    o[0] = row_of(&job.outputs, target)
-    for _ in range(job.negative):
+    o[0] = row_of(&predictor.outputs, target)
+    for _ in range(predictor.negative):
         if m == MAX_OUTPUTS:
-            step(x, dx, n, o, m, labels, job.vectors, job.alpha, &job.tally)
+            step(predictor, x, dx, n, o, m, labels)
             m = labels = 0
-        word = next_noise(&job.noise, &job.outputs, job.vectors)
+        word = next_noise(&predictor.noise, &predictor.outputs, predictor.width)
         if word != <uint32_t>target:
-            o[m] = row_of(&job.outputs, word)
+            o[m] = row_of(&predictor.outputs, word)
             m += 1
-    step(x, dx, n, o, m, labels, job.vectors, job.alpha, &job.tally)
-    job.scores += n * (<int64_t>job.negative + 1)
+    step(predictor, x, dx, n, o, m, labels)
+    predictor.scores += n * (<int64_t>predictor.negative + 1)
 
 
-cdef inline void follow_tree(Objectives* job, Row* x, Row* dx, int n, int32_t target) noexcept nogil:
+cdef inline void follow_tree(Predictor* predictor, Row* x, Row* dx, int n, int32_t target) noexcept nogil:
+    """Hierarchical softmax: predict the branch at each node between the target and the root."""
     cdef Row o[MAX_OUTPUTS]
     cdef int m, labels
-    cdef int64_t link = job.links[target]
+    cdef int64_t link = predictor.links[target]
     while link >= 0:
         m = labels = 0
         while link >= 0 and m < MAX_OUTPUTS:
-            o[m] = row_of(&job.nodes, link >> 1)
+            o[m] = row_of(&predictor.nodes, link >> 1)
             labels |= <int>(~link & 1) << m
-            link = job.links[job.words + (link >> 1)]
+            link = predictor.links[predictor.words + (link >> 1)]
             m += 1
-        step(x, dx, n, o, m, labels, job.vectors, job.alpha, &job.tally)
-        job.scores += n * m
+        step(predictor, x, dx, n, o, m, labels)
+        predictor.scores += n * m
 
 
-cdef inline void fetch_target(Objectives* job, int32_t target) noexcept nogil:
+cdef inline void fetch_target(Predictor* predictor, int32_t target) noexcept nogil:
+    """Prefetch the output rows that predicting `target` will need."""
     cdef int64_t link
     cdef int _
-    if job.negative:
-        fetch_row(row_of(&job.outputs, target), job.vectors)
-    if job.links:
-        link = job.links[target]
-        for _ in range(4):  # nodes nearer the root are in cache
+    if predictor.negative:
+        fetch_row(row_of(&predictor.outputs, target), predictor.width)
+    if predictor.links:
+        link = predictor.links[target]
+        for _ in range(4):  # Nodes nearer the root are in the cache already.
             if link < 0:
                 break
-            fetch_row(row_of(&job.nodes, link >> 1), job.vectors)
-            link = job.links[job.words + (link >> 1)]
+            fetch_row(row_of(&predictor.nodes, link >> 1), predictor.width)
+            link = predictor.links[predictor.words + (link >> 1)]
 
 
-cdef inline void word_group(Objectives* job, Py_ssize_t group, Row* o) noexcept nogil:
-    # The last group repeats the last word, whose spare slots get no gradient.
+cdef inline void word_group(Predictor* predictor, Py_ssize_t group, Row* o) noexcept nogil:
+    """List the output rows of one group of words. The last word fills up the last group, with no gradient."""
     cdef int j
     for j in range(MAX_OUTPUTS):
-        o[j] = row_of(&job.outputs, min(group * MAX_OUTPUTS + j, job.words - 1))
+        o[j] = row_of(&predictor.outputs, min(group * MAX_OUTPUTS + j, predictor.words - 1))
 
 
 cdef inline Py_ssize_t logit_index(Py_ssize_t word) noexcept nogil:
+    """Where a word's score for the first input row is. Each group of words has the layout of one step."""
     return word // MAX_OUTPUTS * MAX_INPUTS * SLOTS + word % MAX_OUTPUTS
 
 
-cdef void full_softmax(Objectives* job, Row* x, Row* dx, int n, int32_t target) noexcept nogil:
+cdef void full_softmax(Predictor* predictor, Row* x, Row* dx, int n, int32_t target) noexcept nogil:
     """Cross-entropy over all words. It needs every score before any update, so dx must not be x."""
-    cdef Py_ssize_t groups = (job.words + MAX_OUTPUTS - 1) // MAX_OUTPUTS, group, word
+    cdef Py_ssize_t groups = (predictor.words + MAX_OUTPUTS - 1) // MAX_OUTPUTS, group, word
     cdef Row o[MAX_OUTPUTS]
     cdef Row pair[2]
     cdef float* g
@@ -82,38 +71,39 @@ cdef void full_softmax(Objectives* job, Row* x, Row* dx, int n, int32_t target) 
     cdef double total
     cdef int i
     for group in range(groups):
-        word_group(job, group, o)
+        word_group(predictor, group, o)
         for i in range((n + 1) // 2):
             pair[0], pair[1] = x[2 * i], x[min(2 * i + 1, n - 1)]
-            score(pair, 2, o, MAX_OUTPUTS, job.vectors, job.logits + (group * MAX_INPUTS + 2 * i) * SLOTS)
+            score(pair, 2, o, MAX_OUTPUTS, predictor.width, predictor.logits + (group * MAX_INPUTS + 2 * i) * SLOTS)
     for i in range(n):
-        g = job.logits + i * SLOTS
+        g = predictor.logits + i * SLOTS
         top, total = g[0], 0
-        for word in range(job.words):
+        for word in range(predictor.words):
             value = g[logit_index(word)]
             top = max(top, value)
-            job.squares += value * value
-        job.loss += top - g[logit_index(target)]
-        for word in range(job.words):
-            value = expf(max(g[logit_index(word)] - top, -40))  # the floor keeps subnormals out
+            predictor.squares += value * value
+        predictor.loss += top - g[logit_index(target)]
+        for word in range(predictor.words):
+            value = expf(max(g[logit_index(word)] - top, -40))  # The floor avoids subnormals, which are slow.
             g[logit_index(word)] = value
             total += value
-        job.loss += log(total)
-        factor = <float>(-job.alpha / total)
+        predictor.loss += log(total)
+        factor = <float>(-predictor.alpha / total)
         for word in range(groups * MAX_OUTPUTS):
-            g[logit_index(word)] *= factor if word < job.words else 0
-        g[logit_index(target)] += job.alpha
+            g[logit_index(word)] *= factor if word < predictor.words else 0
+        g[logit_index(target)] += predictor.alpha
     for group in range(groups):
-        word_group(job, group, o)
-        update(x, dx, n, o, MAX_OUTPUTS, job.vectors, job.logits + group * MAX_INPUTS * SLOTS)
-    job.scores += n * job.words
+        word_group(predictor, group, o)
+        g = predictor.logits + group * MAX_INPUTS * SLOTS
+        update(x, dx, n, o, MAX_OUTPUTS, g, predictor.outputs.frozen, predictor.width)
+    predictor.scores += n * predictor.words
 
 
-cdef inline void predict(Objectives* job, Row* x, Row* dx, int n, int32_t target) noexcept nogil:
+cdef inline void predict(Predictor* predictor, Row* x, Row* dx, int n, int32_t target) noexcept nogil:
     """Train n input rows to predict one word."""
-    if job.logits:
-        full_softmax(job, x, dx, n, target)
-    if job.links:
-        follow_tree(job, x, dx, n, target)
-    if job.negative:
-        sample_negatives(job, x, dx, n, target)
+    if predictor.logits:
+        full_softmax(predictor, x, dx, n, target)
+    if predictor.links:
+        follow_tree(predictor, x, dx, n, target)
+    if predictor.negative:
+        sample_negatives(predictor, x, dx, n, target)

@@ -4,22 +4,11 @@
 # with e = exp(-y s). Its slope gives g = alpha y e / (1 + e), then x += g o and o += g x.
 #
 # Threads write to the same rows without locks (Hogwild). A rare lost update is noise that SGD
-# absorbs. Rows are zero-padded to whole vectors, and no update makes the padding non-zero.
+# absorbs. Where rows are zero-padded to whole vectors, no update makes the padding non-zero.
+#
+# Throughout, x lists n input rows, dx the rows that their changes are added to, and o lists m output rows.
 
-cdef enum:
-    MAX_INPUTS = 16
-    MAX_OUTPUTS = 6  # their values and their changes then fit in sixteen registers
-    SLOTS = 8  # floats set aside for one input row's scores
-
-ctypedef float* Row
-
-cdef struct Tally:
-    # The summed loss is the log of a product, so a logarithm is needed only now and then.
-    float mantissa[LANES]
-    float exponent[LANES]
-    float squares[LANES]  # of the scores; they expose divergence, NaN included
-
-# Indexed by (1 << outputs) | labels: the signs for two input rows, then zeros for an absent row.
+# Entry (1 << m) | labels holds the signs y for two input rows, and then zeros for a row that is absent.
 cdef float SIGNS[2 << MAX_OUTPUTS][3 * SLOTS]
 
 
@@ -35,26 +24,27 @@ cdef void fill_signs() noexcept:
 fill_signs()
 
 
-cdef inline void clear(Tally* tally) noexcept nogil:
+cdef inline void clear_tally(Tally* tally) noexcept nogil:
     vstore(tally.mantissa, splat(1))
     vstore(tally.exponent, splat(0))
     vstore(tally.squares, splat(0))
 
 
-cdef inline double drain(Tally* tally, double* squares) noexcept nogil:
-    """Return the tallied loss, and start again before float32 runs out of digits."""
+cdef inline void drain_tally(Predictor* predictor) noexcept nogil:
+    """Move the tally into the predictor's totals, which are doubles."""
+    cdef Tally* tally = &predictor.tally
     cdef double loss = 0
     cdef int lane
     for lane in range(LANES):
         loss += log(tally.mantissa[lane]) + tally.exponent[lane] * 0.6931471805599453
-        squares[0] += tally.squares[lane]
-    clear(tally)
-    return loss
+        predictor.squares += tally.squares[lane]
+    predictor.loss += loss
+    clear_tally(tally)
 
 
 cdef inline vec vexp2(vec t) noexcept nogil:
     """2 ** t to five digits, for t within 40 of zero."""
-    cdef vec shift = splat(12582912 + 127)  # adding it leaves round(t) + 127 in the low bits
+    cdef vec shift = splat(ROUNDER + 127)  # Adding it leaves round(t) + 127 in the low bits.
     cdef vec whole = vadd(t, shift)
     cdef vec f = vsub(t, vsub(whole, shift))
     cdef vec p = vfma(f, splat(0.00958285), splat(0.05590642))
@@ -75,24 +65,32 @@ cdef inline vec logistic(vec scores, vec signs, float alpha, Tally* tally) noexc
     return vdiv(vmul(e, vmul(signs, splat(alpha))), total)
 
 
-cdef inline void score(Row* x, int n, Row* o, int m, Py_ssize_t vectors, float* scores) noexcept nogil:
-    """Dot products of one or two input rows with m output rows, SLOTS apart."""
-    cdef vec sums[2 * SLOTS]
+cdef inline void score_vector(Row* x, int n, Row* o, int m, Py_ssize_t at, int part, vec* sums) noexcept nogil:
     cdef vec w
-    cdef Py_ssize_t v, i, j
-    for j in range(2 * SLOTS):
-        sums[j] = splat(0)
-    for v in range(vectors):
-        for j in range(m):
-            w = vload(o[j] + v * LANES)
-            for i in range(n):
-                sums[i * SLOTS + j] = vfma(vload(x[i] + v * LANES), w, sums[i * SLOTS + j])
+    cdef Py_ssize_t i, j
+    for j in range(m):
+        w = load(o[j] + at, part)
+        for i in range(n):
+            sums[i * SLOTS + j] = vfma(load(x[i] + at, part), w, sums[i * SLOTS + j])
+
+
+cdef inline void score(Row* x, int n, Row* o, int m, Width width, float* scores) noexcept nogil:
+    """Write the dot products of one or two input rows with m output rows. Those of the second start at SLOTS."""
+    cdef vec sums[2 * SLOTS]
+    cdef Py_ssize_t i
+    for i in range(2 * SLOTS):
+        sums[i] = splat(0)
+    for i in range(width.vectors):
+        score_vector(x, n, o, m, i * LANES, 0, sums)
+    if width.rest:
+        score_vector(x, n, o, m, width.vectors * LANES, width.rest, sums)
     store_sums(sums, scores)
 
 
 cdef inline void update_strip(
-    Row* x, Row* dx, int n, Row* o, int m, Py_ssize_t at, int width, const float* g
+    Row* x, Row* dx, int n, Row* o, int m, const float* g, bint frozen, Py_ssize_t at, int vectors, int part
 ) noexcept nogil:
+    """Update one or two vectors of every row, starting at the float `at`. Frozen output rows stay as they are."""
     cdef vec w[2][MAX_OUTPUTS]
     cdef vec dw[2][MAX_OUTPUTS]
     cdef vec a[2]
@@ -101,48 +99,53 @@ cdef inline void update_strip(
     cdef float* change
     cdef Py_ssize_t i, j, k
     for j in range(m):
-        for k in range(width):
-            w[k][j] = vload(o[j] + at + k * LANES)
+        for k in range(vectors):
+            w[k][j] = load(o[j] + at + k * LANES, part)
             dw[k][j] = splat(0)
     for i in range(n):
         change = dx[i] + at
-        for k in range(width):
-            a[k] = vload(x[i] + at + k * LANES)
-            da[k] = vload(change + k * LANES)
+        for k in range(vectors):
+            a[k] = load(x[i] + at + k * LANES, part)
+            da[k] = load(change + k * LANES, part)
         for j in range(m):
             factor = splat(g[i * SLOTS + j])
-            for k in range(width):
+            for k in range(vectors):
                 da[k] = vfma(factor, w[k][j], da[k])
                 dw[k][j] = vfma(factor, a[k], dw[k][j])
-        for k in range(width):
-            vstore(change + k * LANES, da[k])
-    for j in range(m):
-        for k in range(width):
-            vstore(o[j] + at + k * LANES, vadd(vload(o[j] + at + k * LANES), dw[k][j]))
+        for k in range(vectors):
+            store(change + k * LANES, da[k], part)
+    for j in range(0 if frozen else m):
+        for k in range(vectors):
+            store(o[j] + at + k * LANES, vadd(load(o[j] + at + k * LANES, part), dw[k][j]), part)
 
 
-cdef inline void update(Row* x, Row* dx, int n, Row* o, int m, Py_ssize_t vectors, const float* g) noexcept nogil:
+cdef inline void update(Row* x, Row* dx, int n, Row* o, int m, const float* g, bint frozen, Width width) noexcept nogil:
     """Changes are added to the rows in memory, so a row that is listed twice gets both."""
-    cdef Py_ssize_t v, pairs = vectors >> 1 if REGISTERS >= 32 and n > 1 else 0
+    cdef Py_ssize_t v, pairs = width.vectors >> 1 if REGISTERS >= 32 and n > 1 else 0
     for v in range(pairs):
-        update_strip(x, dx, n, o, m, 2 * v * LANES, 2, g)
-    for v in range(2 * pairs, vectors):
-        update_strip(x, dx, n, o, m, v * LANES, 1, g)
+        update_strip(x, dx, n, o, m, g, frozen, 2 * v * LANES, 2, 0)
+    for v in range(2 * pairs, width.vectors):
+        update_strip(x, dx, n, o, m, g, frozen, v * LANES, 1, 0)
+    if width.rest:
+        update_strip(x, dx, n, o, m, g, frozen, width.vectors * LANES, 1, width.rest)
 
 
 cdef inline void sized_step(
-    Row* x, Row* dx, int n, Row* outputs, int m, int labels, Py_ssize_t vectors, float alpha, Tally* tally
+    Predictor* predictor, Row* x, Row* dx, int n, Row* outputs, int m, int labels, bint plain
 ) noexcept nogil:
+    cdef Width width = Width(predictor.width.vectors, 0 if plain else predictor.width.rest)
+    cdef float alpha = predictor.alpha
+    cdef Tally* tally = &predictor.tally
     cdef float g[MAX_INPUTS * SLOTS]
     cdef Row o[MAX_OUTPUTS]
     cdef const float* signs = SIGNS[(1 << m) | labels]
     cdef Py_ssize_t i, j, at
     for j in range(m):
-        o[j] = outputs[j]  # a local copy stays in registers
+        o[j] = outputs[j]  # A local copy stays in registers.
     for i in range(n >> 1):
-        score(x + 2 * i, 2, o, m, vectors, g + 2 * i * SLOTS)
+        score(x + 2 * i, 2, o, m, width, g + 2 * i * SLOTS)
     if n & 1:
-        score(x + n - 1, 1, o, m, vectors, g + (n - 1) * SLOTS)
+        score(x + n - 1, 1, o, m, width, g + (n - 1) * SLOTS)
     for i in range(n >> 1):
         for j in range(2 * SLOTS // LANES):
             at = 2 * i * SLOTS + j * LANES
@@ -151,35 +154,43 @@ cdef inline void sized_step(
         for j in range((m + LANES - 1) // LANES):
             at = (n - 1) * SLOTS + j * LANES
             vstore(g + at, logistic(vload(g + at), vload(signs + SLOTS + j * LANES), alpha, tally))
-    update(x, dx, n, o, m, vectors, g)
+    update(x, dx, n, o, m, g, not plain and predictor.outputs.frozen, width)
 
 
 cdef inline void step_by_outputs(
-    Row* x, Row* dx, int n, Row* o, int m, int labels, Py_ssize_t vectors, float alpha, Tally* tally
+    Predictor* predictor, Row* x, Row* dx, int n, Row* o, int m, int labels, bint plain
 ) noexcept nogil:
     # With m a constant, the compiler unrolls each copy into registers.
     if m == 6:
-        sized_step(x, dx, n, o, 6, labels, vectors, alpha, tally)
+        sized_step(predictor, x, dx, n, o, 6, labels, plain)
     elif m == 5:
-        sized_step(x, dx, n, o, 5, labels, vectors, alpha, tally)
+        sized_step(predictor, x, dx, n, o, 5, labels, plain)
     elif m == 4:
-        sized_step(x, dx, n, o, 4, labels, vectors, alpha, tally)
+        sized_step(predictor, x, dx, n, o, 4, labels, plain)
     elif m == 3:
-        sized_step(x, dx, n, o, 3, labels, vectors, alpha, tally)
+        sized_step(predictor, x, dx, n, o, 3, labels, plain)
     elif m == 2:
-        sized_step(x, dx, n, o, 2, labels, vectors, alpha, tally)
+        sized_step(predictor, x, dx, n, o, 2, labels, plain)
     elif m == 1:
-        sized_step(x, dx, n, o, 1, labels, vectors, alpha, tally)
+        sized_step(predictor, x, dx, n, o, 1, labels, plain)
 
 
-cdef void step(
-    Row* x, Row* dx, int n, Row* o, int m, int labels, Py_ssize_t vectors, float alpha, Tally* tally
-) noexcept nogil:
+cdef void general_step(Predictor* predictor, Row* x, Row* dx, int n, Row* o, int m, int labels) noexcept nogil:
+    if n == 1:
+        step_by_outputs(predictor, x, dx, 1, o, m, labels, False)
+    else:
+        step_by_outputs(predictor, x, dx, n, o, m, labels, False)
+
+
+cdef void step(Predictor* predictor, Row* x, Row* dx, int n, Row* o, int m, int labels) noexcept nogil:
     """One step of n input rows against m output rows. Bit j of `labels` marks o[j] as true.
 
-    The inputs' changes go to dx, which may be x itself.
+    The inputs' changes go to dx, which may be x itself. The usual, `plain` case has whole vectors and outputs
+    that are not frozen. It is compiled apart, so that it pays nothing for the others.
     """
-    if n == 1:
-        step_by_outputs(x, dx, 1, o, m, labels, vectors, alpha, tally)
+    if predictor.width.rest or predictor.outputs.frozen:
+        general_step(predictor, x, dx, n, o, m, labels)
+    elif n == 1:
+        step_by_outputs(predictor, x, dx, 1, o, m, labels, True)
     else:
-        step_by_outputs(x, dx, n, o, m, labels, vectors, alpha, tally)
+        step_by_outputs(predictor, x, dx, n, o, m, labels, True)

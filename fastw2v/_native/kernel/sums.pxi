@@ -18,9 +18,9 @@ def fill_sums(
             share = 1 / <float>max(starts[i + 1] - starts[i], 1) if mean else 1
             for k in range(starts[i], starts[i + 1]):
                 row = m.data + rows[min(k + 6, last - 1)] * m.stride
-                for j in range(min(m.size // 16 + 1, 32)):
-                    prefetch(row + 16 * j)
+                for j in range(min(m.size // LINE + 1, 32)):
+                    prefetch(row + LINE * j)
                 row, factor = m.data + rows[k] * m.stride, share * weights[k] if weighted else share
-                add_row(total, row, factor, vectors)
-                for j in range(vectors * LANES, m.size):
+                add_row(total, row, factor, Width(vectors, 0))
+                for j in range(vectors * LANES, m.size):  # A partial vector is slower here: `total` is reread at once.
                     total[j] += factor * row[j]

@@ -4,7 +4,7 @@ from libc.stdint cimport int64_t, uint32_t
 
 
 def fill_alias_table(double[::1] mass, uint32_t[:, ::1] table):
-    """Walker's alias method. `mass` has mean 1, and is used up.
+    """Walker's alias method. `mass` has mean 1, and is overwritten.
 
     Row i gets a threshold out of 2 ** 32 under which i is drawn, and the word that is drawn otherwise.
     """
@@ -18,12 +18,12 @@ def fill_alias_table(double[::1] mass, uint32_t[:, ::1] table):
                 while heavy < n and mass[heavy] < 1:
                     heavy += 1
                 if heavy == n:
-                    break  # what is left falls short of 1 by rounding alone
+                    break  # The words that are left fall short of 1 only by rounding.
                 table[light, 0], table[light, 1] = <uint32_t>(mass[light] * 4294967296.0), <uint32_t>heavy
                 mass[heavy] = (mass[heavy] - 1) + mass[light]
                 if heavy > i:
                     break
-                light = heavy  # the outer loop has passed it, and it may have become light
+                light = heavy  # The outer loop has passed this word, which may have become light.
 
 
 def fill_huffman_links(int64_t[::1] weights, int64_t[::1] links):

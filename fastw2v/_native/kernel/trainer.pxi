@@ -1,12 +1,24 @@
-# Python's way into training. The caller checks shapes and ranges.
+# Python's way into training. The caller makes sure that all row numbers are in range.
 
-cdef Weights weights_of(float[:, ::1] rows, copied):
+cdef Weights weights_of(rows, Py_ssize_t size, bint frozen, const float[::1] locks, copied) except *:
+    cdef const float[:, ::1] view = rows
     cdef Weights matrix
     memset(&matrix, 0, sizeof(Weights))
+    matrix.frozen = frozen
     if rows is not None:
-        matrix.bases[0], matrix.stride = &rows[0, 0], rows.shape[1]
-        matrix.first, matrix.count = copied.start, len(copied)
+        if view.shape[1] < size or not (frozen or rows.flags.writeable):
+            raise ValueError(f"each matrix needs at least {size} columns, and must be writable unless it is frozen")
+        matrix.bases[0], matrix.stride = <float*>&view[0, 0], view.shape[1]
+        matrix.first_copied, matrix.copied = copied.start, 0 if frozen else len(copied)
+    if locks is not None:
+        matrix.locks = &locks[0]
     return matrix
+
+
+cdef RowLists lists_of(const int64_t[::1] starts, const int32_t[::1] rows) noexcept:
+    if rows is None or rows.shape[0] == 0:
+        return RowLists(NULL, NULL)
+    return RowLists(&starts[0], &rows[0])
 
 
 cdef inline uint64_t noise_seed(uint64_t seed, Py_ssize_t start) noexcept nogil:
@@ -14,46 +26,53 @@ cdef inline uint64_t noise_seed(uint64_t seed, Py_ssize_t start) noexcept nogil:
 
 
 cdef class Trainer:
-    """The arrays and settings of one epoch. Any number of threads may call `train` at once."""
+    """The arrays and settings of one epoch. Any number of threads may call `train` at once.
+
+    `size` is the number of dimensions, and records.py explains the other arguments. Raises ValueError if a matrix
+    is too narrow, is not C-contiguous float32 or is read-only without being frozen, or if an objective lacks an array.
+    """
 
     cdef Job job
-    cdef object arrays
+    cdef object records  # They keep alive the arrays that `job` points into.
+    cdef object sentence_starts
     cdef bint softmax
     cdef uint8_t halted
 
-    def __init__(
-        self, *, float[:, ::1] inputs, float[:, ::1] outputs, float[:, ::1] nodes, const float[::1] locks,
-        const uint32_t[:, ::1] noise, const int64_t[::1] links, Py_ssize_t size, Py_ssize_t left, Py_ssize_t right,
-        bint shrink, bint skipgram, bint mean, bint softmax, int negative, uint32_t ring, uint32_t reuse,
-        const int64_t[::1] bag_starts=None, const int32_t[::1] bags=None,
-        copied=(range(0), range(0), range(0)), float share=1, Py_ssize_t exchange_every=1 << 30,
-    ):
-        cdef Objectives* objectives = &self.job.objectives
-        self.arrays = inputs, outputs, nodes, locks, noise, links, bag_starts, bags
-        if bags is not None:
-            self.job.bag_starts, self.job.bags = &bag_starts[0], &bags[0]
-        self.softmax = softmax
-        self.job.inputs = weights_of(inputs, copied[0] if bags is None else range(0))  # with bags, rows are not words
-        objectives.outputs = weights_of(outputs, copied[1])
-        objectives.nodes = weights_of(nodes, copied[2])
-        self.job.share, self.job.exchange_every = share, exchange_every
-        if locks is not None:
-            self.job.locks = &locks[0]
-        self.job.left, self.job.right = left, right
-        self.job.shrink, self.job.skipgram, self.job.mean = shrink, skipgram, mean
-        objectives.stride = inputs.shape[1]
-        objectives.vectors = (size + LANES - 1) // LANES
-        objectives.negative = negative
-        clear(&objectives.tally)
-        objectives.words = (outputs if nodes is None else nodes).shape[0]
-        if nodes is not None:
-            objectives.links = &links[0]
-        if negative:
-            objectives.noise.table, objectives.noise.words = &noise[0, 0], noise.shape[0]
-            objectives.noise.length, objectives.noise.reuse = min(ring | 1, MAX_RING), reuse
+    def __init__(self, Py_ssize_t size, inputs, objective, window, sharing=Sharing(), documents=None):
+        cdef Job* job = &self.job
+        cdef Predictor* predictor = &job.predictor
+        cdef const int64_t[::1] links = objective.links
+        cdef const uint32_t[:, ::1] noise = objective.noise
+        self.records, self.softmax = (inputs, objective, documents), objective.softmax
+        if (objective.negative and noise is None) or (objective.nodes is not None and links is None):
+            raise ValueError("negative sampling needs a noise table, and hierarchical softmax needs links")
+        if objective.outputs is None and (objective.negative or objective.softmax or objective.nodes is None):
+            raise ValueError("the objective needs outputs, unless it is hierarchical softmax alone")
+        copied = sharing.copied[0] if inputs.bags is None else range(0)  # With bags, the rows are not words.
+        job.inputs = weights_of(inputs.rows, size, inputs.frozen, inputs.locks, copied)
+        job.bags = lists_of(inputs.bag_starts, inputs.bags)
+        if documents is not None:
+            job.documents = weights_of(documents.rows, size, documents.frozen, documents.locks, range(0))
+            job.tags, self.sentence_starts = lists_of(documents.tag_starts, documents.tags), documents.sentence_starts
+        job.left, job.right, job.shrink, job.skipgram, job.mean = window
+        job.share, job.exchange_every = sharing.share, sharing.exchange_every
+        job.scratch_stride = (size + LINE - 1) // LINE * LINE
+        predictor.outputs = weights_of(objective.outputs, size, objective.frozen, None, sharing.copied[1])
+        predictor.nodes = weights_of(objective.nodes, size, objective.frozen, None, sharing.copied[2])
+        strides = job.inputs.stride, job.documents.stride, predictor.outputs.stride, predictor.nodes.stride
+        padded = (size + LANES - 1) // LANES * LANES
+        predictor.width = width_of(padded if min(filter(None, strides)) >= padded else size)
+        predictor.negative = objective.negative
+        predictor.words = len(objective.outputs if objective.nodes is None else objective.nodes)
+        if objective.nodes is not None:
+            predictor.links = &links[0]
+        clear_tally(&predictor.tally)
+        if objective.negative:
+            predictor.noise.table, predictor.noise.words = &noise[0, 0], noise.shape[0]
+            predictor.noise.length, predictor.noise.reuse = min(objective.ring | 1, MAX_RING), objective.reuse
 
     def halt(self):
-        """Make all calls return at their next word."""
+        """Make all calls of `train` return at their next word."""
         self.halted = True
 
     def train(
@@ -62,60 +81,67 @@ cdef class Trainer:
     ):
         """Train with each of ids[start:stop] as the centre. Windows reach past both ends of that range.
 
+        lookup[id + 1] holds an id's row, and its chance out of 2 ** 31 to survive subsampling. The learning rate
+        falls from `alpha` to `final_alpha`, and one step takes at most `tile` pairs. If every matrix is frozen,
+        this only measures the loss.
+
         Returns the words trained, the examples, their summed loss and the root mean square of the scores.
         """
         cdef Job job = self.job
-        cdef Text text = Text(&ids[0], ids.shape[0], &lookup[0, 0] + 2, seed)
-        cdef Py_ssize_t before, after, first, last, length
-        cdef Py_ssize_t copies = job.inputs.count + job.objectives.outputs.count + job.objectives.nodes.count
-        cdef Py_ssize_t scratch = (MAX_INPUTS + 2 * copies) * job.objectives.stride
-        cdef Py_ssize_t logits = (job.objectives.words // MAX_OUTPUTS + 1) * MAX_INPUTS * SLOTS * self.softmax
+        cdef Predictor* predictor = &job.predictor
+        cdef Chunk chunk
+        cdef Py_ssize_t scratch = MAX_INPUTS * job.scratch_stride
+        cdef Py_ssize_t logits = (predictor.words // MAX_OUTPUTS + 1) * MAX_INPUTS * SLOTS * self.softmax
         cdef int32_t* kept
         cdef void* memory
         cdef int64_t words = 0
+        scratch += copy_floats(&job.inputs) + copy_floats(&predictor.outputs) + copy_floats(&predictor.nodes)
         job.tile = max(1, min(tile, MAX_INPUTS))
+        if job.tags.starts:
+            job.sentence = np.searchsorted(self.sentence_starts, start, "right") - 1
         with nogil:
-            before = reach(&text, start - 1, -1, job.left)
-            after = reach(&text, stop, 1, job.right)
-            length = min(before, job.left) + stop - start + min(after, job.right) + 1
-            memory = malloc(64 + 4 * (scratch + logits + length + min(length, job.left + job.right)))
+            chunk = chunk_of(ids, lookup, seed, start, stop, job.left, job.right)
+            memory = malloc(4 * (LINE + scratch + logits + chunk.room + min(chunk.room, job.left + job.right)))
             if memory:
-                job.scratch = <float*>((<size_t>memory + 63) // 64 * 64)
-                room = place_copies(&job.inputs, job.scratch + MAX_INPUTS * job.objectives.stride)
-                place_copies(&job.objectives.nodes, place_copies(&job.objectives.outputs, room))
-                job.objectives.logits = job.scratch + scratch if logits else NULL
+                job.scratch = <float*>next_line(memory)
+                room = place_copies(&job.inputs, job.scratch + MAX_INPUTS * job.scratch_stride)
+                place_copies(&predictor.nodes, place_copies(&predictor.outputs, room))
+                predictor.logits = job.scratch + scratch if logits else NULL
                 kept = <int32_t*>(job.scratch + scratch + logits)
-                job.context = kept + length
-                first = subsample(&text, start - before, start, kept)
-                last = first + subsample(&text, start, stop, kept + first)
-                length = last + subsample(&text, stop, stop + after, kept + last)
-                seed = random_at(~seed, 2 * start)
-                start_noise(&job.objectives.noise, noise_seed(text.seed, start))
-                words = slide(&job, kept, length, first, last, seed, alpha, final_alpha, &self.halted)
+                job.context = kept + chunk.room
+                subsample(&chunk, kept)
+                start_noise(&predictor.noise, noise_seed(seed, start))
+                words = slide(&job, &chunk, kept, alpha, final_alpha, &self.halted)
         if not memory:
             raise MemoryError
         free(memory)
-        return words, job.examples, job.objectives.loss, sqrt(job.objectives.squares / max(job.objectives.scores, 1))
+        return words, job.examples, predictor.loss, sqrt(predictor.squares / max(predictor.scores, 1))
 
     def draw_noise(self, uint32_t[::1] words, uint64_t seed):
-        """Fill `words` with the noise words that the first chunk would use."""
-        cdef Objectives job = self.job.objectives
+        """Fill `words` with the noise words that the first chunk would use. Tests need them to follow the kernel."""
+        cdef Predictor predictor = self.job.predictor
         cdef Py_ssize_t i
-        start_noise(&job.noise, noise_seed(seed, 0))
+        start_noise(&predictor.noise, noise_seed(seed, 0))
         for i in range(words.shape[0]):
-            words[i] = next_noise(&job.noise, &job.outputs, job.vectors)
+            words[i] = next_noise(&predictor.noise, &predictor.outputs, predictor.width)
 
     def step(self, input_rows, output_rows, int labels, float alpha):
-        """Take one gradient step on the given rows, and return its loss."""
-        cdef Objectives job = self.job.objectives
+        """Take one gradient step on the given rows, and return its loss. Bit j of `labels` marks output j as true.
+
+        This is for tests of the step alone. It raises ValueError for too many rows, or for rows that need more care.
+        """
+        cdef Predictor predictor = self.job.predictor
+        cdef Weights* inputs = &self.job.inputs
         cdef Row x[MAX_INPUTS]
         cdef Row o[MAX_OUTPUTS]
         cdef int i, n = len(input_rows), m = len(output_rows)
-        if n > MAX_INPUTS or m > MAX_OUTPUTS:
-            raise ValueError("too many rows for one step")
+        if n > MAX_INPUTS or m > MAX_OUTPUTS or inputs.frozen or inputs.locks or inputs.copied:
+            raise ValueError("too many rows for one step, or input rows that are frozen, locked or copied")
         for i in range(n):
-            x[i] = row_of(&self.job.inputs, input_rows[i])
+            x[i] = row_of(inputs, input_rows[i])
         for i in range(m):
-            o[i] = row_of(&job.outputs, output_rows[i])
-        step(x, x, n, o, m, labels, job.vectors, alpha, &job.tally)
-        return drain(&job.tally, &job.squares)
+            o[i] = row_of(&predictor.outputs, output_rows[i])
+        predictor.alpha = alpha
+        step(&predictor, x, x, n, o, m, labels)
+        drain_tally(&predictor)
+        return predictor.loss

@@ -1,45 +1,28 @@
 # Rows as bytes: a quarter of the memory, and four times the products in one instruction.
 #
-# They only shortlist. If a unit row r is stored with error e and a unit query q with error d, the
+# Bytes only pick the rows to score exactly.
+# If a unit row r is stored with error e and a unit query q with error d, the
 # stored pair's product is within d + (1 + d) e of q . r, so a row that could matter is never missed.
 #
 # A panel holds PANEL rows, interleaved four bytes at a time so that each lane sums one row.
-
-cdef enum:
-    GROUPS = REGISTERS // 8
-    PANEL = GROUPS * LANES
-    MAX_QUERIES = REGISTERS // 8 + 2  # scored against a panel at once
-    QUERY_OFFSET = 64  # makes a query's bytes non-negative, as idot4 needs
-
-cdef struct Panel:  # its bytes follow it
-    float scale[PANEL]
-    float error[PANEL]
-    int32_t start[PANEL]  # cancels QUERY_OFFSET
-
-cdef struct Rounded:
-    float scale, error, total
-
 
 cdef inline Py_ssize_t panel_bytes(Py_ssize_t size) noexcept nogil:
     return sizeof(Panel) + (size + 3) // 4 * 4 * PANEL
 
 
 cdef inline vec vround(vec x) noexcept nogil:
-    return vsub(vadd(x, splat(12582912)), splat(12582912))
+    return vsub(vadd(x, splat(ROUNDER)), splat(ROUNDER))
 
 
 cdef inline Rounded round_row(const float* row, Py_ssize_t size, int levels, int offset, int8_t* out) noexcept nogil:
     """Scale a row to whole numbers within `levels` of zero. `out` is written up to the next whole vector."""
-    cdef float tail[LANES]
     cdef float sums[16]
     cdef vec parts[16]
     cdef vec x, whole, factor, top = splat(0)
     cdef float largest = 0, length
     cdef Py_ssize_t full = size // LANES, i
-    vstore(tail, splat(0))
-    memcpy(tail, row + full * LANES, size % LANES * sizeof(float))
     for i in range((size + LANES - 1) // LANES):
-        x = vload(row + i * LANES if i < full else tail)
+        x = load(row + i * LANES, 0 if i < full else size % LANES)
         top = vmax(vmax(x, vsub(splat(0), x)), top)
     vstore(sums, top)
     for i in range(LANES):
@@ -48,14 +31,14 @@ cdef inline Rounded round_row(const float* row, Py_ssize_t size, int levels, int
         parts[i] = splat(0)
     factor = splat(levels / largest if 1e-30 < largest < 1e30 else 0)
     for i in range((size + LANES - 1) // LANES):
-        x = vmul(vload(row + i * LANES if i < full else tail), factor)
+        x = vmul(load(row + i * LANES, 0 if i < full else size % LANES), factor)
         whole = vround(x)
         vstore_bytes(out + i * LANES, vadd(whole, splat(offset)))
         parts[0] = vfma(x, x, parts[0])
         parts[1] = vfma(vsub(x, whole), vsub(x, whole), parts[1])
         parts[2] = vadd(whole, parts[2])
     store_sums(parts, sums)
-    if not sums[0] > 0:  # zero, extreme or NaN: an error so large that exact scoring decides
+    if not sums[0] > 0:  # An extreme or NaN row gets an error so large that it is always scored exactly.
         return Rounded(0, 0 if largest == 0 and sums[0] == 0 else 2, 0)
     length = sqrtf(sums[0])
     return Rounded(1 / length, sqrtf(sums[1]) / length, sums[2])
@@ -66,7 +49,7 @@ cdef void fill_panel(Matrix* rows, Py_ssize_t first, Panel* panel, int32_t* scra
     cdef Rounded rounded
     cdef const float* row
     cdef Py_ssize_t i, k
-    for i in range(PANEL):  # places past the last row repeat it
+    for i in range(PANEL):  # The last row fills up the last panel.
         row = rows.data + min(first + i, rows.count - 1) * rows.stride
         rounded = round_row(row, rows.size, 127, 0, <int8_t*>scratch)
         panel.scale[i], panel.error[i] = rounded.scale, rounded.error
@@ -113,6 +96,7 @@ def panel_shape(Py_ssize_t size):
 
 
 def fill_panels(const float[:, :] matrix, uint8_t[:, ::1] panels, Py_ssize_t first, Py_ssize_t last):
+    """Round the rows of `matrix` that belong to panels[first:last] into those panels."""
     cdef Matrix rows = matrix_of(matrix)
     cdef int32_t[::1] scratch = np.empty(rows.size // 4 + LANES, np.int32)
     cdef Py_ssize_t i

@@ -1,12 +1,5 @@
 # Exact cosines. One pass over a row gives its dot product and its length, so no length is ever cached.
 
-cdef enum:
-    READ_AHEAD = 2048  # bytes
-
-cdef struct Matrix:
-    const float* data
-    Py_ssize_t count, size, stride
-
 # Loaded at the right offset, it zeroes the lanes that a row's last vector shares with the one before.
 cdef float TAIL[2 * LANES]
 memset(TAIL + LANES, 0xFF, LANES * sizeof(float))
@@ -18,7 +11,7 @@ cdef Matrix matrix_of(const float[:, :] rows) except *:
     return Matrix(&rows[0, 0], rows.shape[0], rows.shape[1], rows.strides[0] // 4)
 
 
-cdef float careful_cosine(const float* row, const float* query, Py_ssize_t size) noexcept nogil:
+cdef float cosine_in_doubles(const float* row, const float* query, Py_ssize_t size) noexcept nogil:
     cdef double dot = 0, squares = 0
     cdef Py_ssize_t i
     for i in range(size):
@@ -54,8 +47,8 @@ cdef inline void cosines(Matrix* rows, Py_ssize_t first, int n, const float* que
     for i in range(n):
         if 1e-25 < sums[8 + i] < 1e35:
             out[i] = sums[i] / sqrtf(sums[8 + i])
-        else:  # a short row, a zero row, or squares outside float32's range
-            out[i] = careful_cosine(rows.data + (first + i) * rows.stride, query, size)
+        else:  # The row is shorter than a vector, or is zero, or its squares are outside float32's range.
+            out[i] = cosine_in_doubles(rows.data + (first + i) * rows.stride, query, size)
 
 
 cdef void many_cosines(Matrix* rows, Py_ssize_t first, Py_ssize_t count, const float* query, float* out) noexcept nogil:
@@ -67,6 +60,7 @@ cdef void many_cosines(Matrix* rows, Py_ssize_t first, Py_ssize_t count, const f
 
 
 def fill_cosines(const float[:, :] matrix, const float[::1] query, float[::1] out):
+    """Write the cosine of each row with `query`, whose length is 1, to `out`."""
     cdef Matrix rows = matrix_of(matrix)
     with nogil:
         many_cosines(&rows, 0, rows.count, &query[0], &out[0])

@@ -1,10 +1,5 @@
 # The best rows for some queries. Ties go to the lower row, so every route gives the same answer.
 
-cdef struct Hit:
-    int64_t row
-    float score
-
-
 cdef inline bint worse(Hit a, Hit b) noexcept nogil:
     return a.score < b.score or (a.score == b.score and a.row > b.row)
 
@@ -32,7 +27,7 @@ cdef class Search:
     cdef const uint8_t[::1] banned
     cdef Py_ssize_t count, topn
     cdef Hit* heaps
-    # The queries as bytes, and what a panel's bound must reach for each.
+    # `codes` holds the queries as bytes. A row is scored exactly only if its bound reaches the query's bar.
     cdef Py_ssize_t width
     cdef int32_t* codes
     cdef float* scales
@@ -57,7 +52,7 @@ cdef class Search:
             for q in range(self.count):
                 rounded = round_row(&queries[q, 0], size, 63, QUERY_OFFSET, <int8_t*>(self.codes + q * self.width))
                 self.bars[q] = -INFINITY
-                self.errors[q] = rounded.error + 1e-4 + 1e-7 * size  # with room for float32's rounding
+                self.errors[q] = rounded.error + 1e-4 + 1e-7 * size  # The extra covers float32's rounding.
                 self.scales[q] = rounded.scale / (1 + self.errors[q])
 
     def __dealloc__(self):
@@ -97,11 +92,11 @@ cdef class Search:
                 start += count
 
     def shortlist(self, const float[:, :] matrix, int64_t first, const uint8_t[:, ::1] panels):
-        """`scan` through panels. They are made on the way, unless those of the whole matrix are given."""
+        """As `scan`, but rule out most rows by their bytes. Without the whole matrix's `panels`, it makes its own."""
         cdef Matrix rows = matrix_of(matrix)
-        cdef uint8_t[::1] own = np.empty(panel_bytes(rows.size) + 64, np.uint8)
+        cdef uint8_t[::1] own = np.empty(panel_bytes(rows.size) + 4 * LINE, np.uint8)
         cdef int32_t[::1] scratch = np.empty(rows.size // 4 + LANES, np.int32)
-        cdef Panel* panel = <Panel*>((<size_t>&own[0] + 63) // 64 * 64)
+        cdef Panel* panel = <Panel*>next_line(&own[0])
         cdef Py_ssize_t start = 0 if panels is None else -(first % PANEL)
         with nogil:
             while start < rows.count:
@@ -109,10 +104,10 @@ cdef class Search:
                     fill_panel(&rows, start, panel, &scratch[0])
                 else:
                     panel = <Panel*>&panels[(first + start) // PANEL, 0]
-                self.visit(panel, &rows, start, first)
+                self.scan_panel(panel, &rows, start, first)
                 start += PANEL
 
-    cdef void visit(self, const Panel* panel, Matrix* rows, Py_ssize_t start, int64_t first) noexcept nogil:
+    cdef void scan_panel(self, const Panel* panel, Matrix* rows, Py_ssize_t start, int64_t first) noexcept nogil:
         cdef float bounds[MAX_QUERIES * PANEL]
         cdef Py_ssize_t q = 0, width = self.width, steps = (rows.size + 3) // 4, i
         cdef const int32_t* codes
@@ -129,10 +124,10 @@ cdef class Search:
             while reached:
                 i = trailing_zeros(reached)
                 reached &= reached - 1
-                self.confirm(q + i, bounds + i * PANEL, rows, start, first)
+                self.score_exactly(q + i, bounds + i * PANEL, rows, start, first)
             q += n
 
-    cdef void confirm(
+    cdef void score_exactly(
         self, Py_ssize_t q, const float* bounds, Matrix* rows, Py_ssize_t start, int64_t first
     ) noexcept nogil:
         cdef uint64_t listed = 0

@@ -1,10 +1,14 @@
 from libc.stdint cimport uint32_t, uint64_t
 
+cdef extern from *:  # Multiplying by these odd numbers spreads a value's bits. They are too large for an enum.
+    const uint64_t GOLDEN "0x9E3779B97F4A7C15ULL"
+    const uint64_t MIXER "0xBF58476D1CE4E5B9ULL"
+
 
 cdef inline uint64_t random_at(uint64_t seed, uint64_t position) noexcept nogil:
     """SplitMix64. It has no state, so any thread can compute any position's draw."""
-    cdef uint64_t z = seed + position * 0x9E3779B97F4A7C15ULL
-    z = (z ^ (z >> 30)) * 0xBF58476D1CE4E5B9ULL
+    cdef uint64_t z = seed + position * GOLDEN
+    z = (z ^ (z >> 30)) * MIXER
     z = (z ^ (z >> 27)) * 0x94D049BB133111EBULL
     return z ^ (z >> 31)
 

@@ -1,4 +1,4 @@
-/* One vector type, as wide as the instruction set that this unit is compiled for. No other logic. */
+/* One vector type, as wide as the instruction set that this unit is compiled for. simd.pxd explains each name. */
 #pragma once
 #include <stdint.h>
 
@@ -22,12 +22,20 @@ typedef float32x4_t vec;
 #define vmax vmaxnmq_f32
 #define vfma(a, b, c) vfmaq_f32(c, a, b)
 #define vfold vpaddq_f32
-#define vfold_blocks vadd /* never used with one block */
+#define vfold_blocks vadd /* A vector of four lanes is one block, so this is never called. */
 PRIMITIVE vec vrsqrt(vec a) { vec r = vrsqrteq_f32(a); return vmul(r, vrsqrtsq_f32(vmul(a, r), r)); }
 #define vand(a, b) FLOATS(vandq_u32(BITS(a), BITS(b)))
 #define vor(a, b) FLOATS(vorrq_u32(BITS(a), BITS(b)))
 #define vto_exponent(a) FLOATS(vshlq_n_u32(BITS(a), 23))
 #define vfrom_exponent(a) vcvtq_f32_u32(vshrq_n_u32(BITS(a), 23))
+PRIMITIVE vec vload_part(const float *p, int n) {
+    float32x2_t zero = vdup_n_f32(0);
+    return vcombine_f32(n & 2 ? vld1_f32(p) : vld1_lane_f32(p, zero, 0), n == 3 ? vld1_lane_f32(p + 2, zero, 0) : zero);
+}
+PRIMITIVE void vstore_part(float *p, vec v, int n) {
+    if (n & 2) vst1_f32(p, vget_low_f32(v));
+    if (n & 1) vst1_lane_f32(p + (n & 2), n & 2 ? vget_high_f32(v) : vget_low_f32(v), 0);
+}
 #define vat_least(a, b) vaddvq_u32(vandq_u32(vcgeq_f32(a, b), vld1q_u32((const uint32_t[]){1, 2, 4, 8})))
 
 typedef int32x4_t ivec;
@@ -45,10 +53,16 @@ PRIMITIVE void vstore_bytes(int8_t *p, vec v) {
 
 #else
 #include <immintrin.h>
+PRIMITIVE void store_under_four(float *p, __m128 v, int n) {
+    if (n & 2) _mm_storel_epi64((__m128i *)p, _mm_castps_si128(v));
+    if (n & 1) _mm_store_ss(p + (n & 2), n & 2 ? _mm_movehl_ps(v, v) : v);
+}
 #if defined(__AVX512F__)
 #define LANES 16
 typedef __m512 vec;
 typedef __m512i ivec;
+#define vload_part(p, n) _mm512_maskz_loadu_ps((__mmask16)((1 << (n)) - 1), p)
+#define vstore_part(p, v, n) _mm512_mask_storeu_ps(p, (__mmask16)((1 << (n)) - 1), v)
 #define vat_least(a, b) _mm512_cmp_ps_mask(a, b, _CMP_GE_OQ)
 #define idot4(small, bytes, sums) _mm512_dpbusd_epi32(sums, small, bytes)
 #define vstore_bytes(p, v) _mm_storeu_si128((__m128i *)(p), _mm512_cvtsepi32_epi8(_mm512_cvtps_epi32(v)))
@@ -60,6 +74,12 @@ typedef __m512i ivec;
 #define LANES 8
 typedef __m256 vec;
 typedef __m256i ivec;
+#define vload_part(p, n) \
+    _mm256_maskload_ps(p, _mm256_cmpgt_epi32(_mm256_set1_epi32(n), _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7)))
+PRIMITIVE void vstore_part(float *p, vec v, int n) { /* AVX2's masked store is slow on many AMD processors. */
+    if (n & 4) _mm_storeu_ps(p, _mm256_castps256_ps128(v));
+    if (n & 3) store_under_four(p + (n & 4), n & 4 ? _mm256_extractf128_ps(v, 1) : _mm256_castps256_ps128(v), n);
+}
 #define vat_least(a, b) _mm256_movemask_ps(_mm256_cmp_ps(a, b, _CMP_GE_OQ))
 PRIMITIVE ivec idot4(ivec small, ivec bytes, ivec sums) {
     return _mm256_add_epi32(sums, _mm256_madd_epi16(_mm256_maddubs_epi16(small, bytes), _mm256_set1_epi16(1)));
@@ -77,6 +97,11 @@ PRIMITIVE void vstore_bytes(int8_t *p, vec v) {
 #define LANES 4
 typedef __m128 vec;
 typedef __m128i ivec;
+PRIMITIVE vec vload_part(const float *p, int n) {
+    vec low = n & 2 ? _mm_castsi128_ps(_mm_loadl_epi64((const __m128i *)p)) : _mm_load_ss(p);
+    return n == 3 ? _mm_movelh_ps(low, _mm_load_ss(p + 2)) : low;
+}
+#define vstore_part store_under_four
 #define vat_least(a, b) _mm_movemask_ps(_mm_cmpge_ps(a, b))
 PRIMITIVE ivec idot4(ivec small, ivec bytes, ivec sums) {
     ivec even = _mm_madd_epi16(_mm_and_si128(small, _mm_set1_epi16(255)), _mm_srai_epi16(_mm_slli_epi16(bytes, 8), 8));
@@ -124,7 +149,7 @@ PRIMITIVE vec vfold_blocks(vec a, vec b) {
 #elif LANES == 8
     return vadd(_mm256_permute2f128_ps(a, b, 0x20), _mm256_permute2f128_ps(a, b, 0x31));
 #else
-    return vadd(a, b); /* never used with one block */
+    return vadd(a, b); /* A vector of four lanes is one block, so this is never called. */
 #endif
 }
 #endif

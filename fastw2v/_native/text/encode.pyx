@@ -17,9 +17,11 @@ cdef extern from "Python.h":
     void* PyUnicode_DATA(object)
     Py_ssize_t PyUnicode_GET_LENGTH(object)
 
+cdef tuple BOOLEANS = (bool, np.bool_)  # As tokens, they would silently become the items 1 and 0.
+
 
 cdef inline int32_t intern_near_end(Table* table, const uint8_t* key, Py_ssize_t length) except -1 nogil:
-    """For a key that may be the last thing in its buffer."""
+    """`intern_key` for a key that may be the last thing in its buffer."""
     cdef uint64_t padded = 0
     cdef Py_ssize_t i
     if length >= 8:
@@ -30,7 +32,7 @@ cdef inline int32_t intern_near_end(Table* table, const uint8_t* key, Py_ssize_t
 
 
 cdef inline int32_t intern_inside_object(Table* table, const uint8_t* key, Py_ssize_t length) except -1 nogil:
-    """For a key that follows its object's header, so that the bytes before it can be read."""
+    """`intern_key` for a key that follows its object's header, so that the bytes before it can be read."""
     cdef uint64_t padded
     cdef Py_ssize_t missing = 8 - min(length, 8)
     memcpy(&padded, key - missing, 8)
@@ -59,18 +61,19 @@ cdef inline int space_length(const uint8_t* at, Py_ssize_t room) noexcept nogil:
     return 0
 
 
-cdef inline uint64_t under(uint64_t eight, uint64_t limit) noexcept nogil:
+cdef inline uint64_t bytes_under(uint64_t eight, uint64_t limit) noexcept nogil:
     """The top bit of each of eight bytes that is under `limit`, which is 128 at most."""
     return ~((eight | 0x8080808080808080ULL) - limit * 0x0101010101010101ULL) & ~eight & 0x8080808080808080ULL
 
 
-cdef inline uint64_t suspects(const uint8_t* at) noexcept nogil:
+cdef inline uint64_t possible_spaces(const uint8_t* at) noexcept nogil:
     """One bit for each of 64 bytes that could start white space."""
     cdef uint64_t eight, flags, found = 0
     cdef int i
     for i in range(8):
         memcpy(&eight, at + 8 * i, 8)
-        flags = under(eight, 33) | under(eight ^ 0xC2C2C2C2C2C2C2C2ULL, 1) | under(eight ^ 0xE0E0E0E0E0E0E0E0ULL, 4)
+        flags = bytes_under(eight, 33) | bytes_under(eight ^ 0xC2C2C2C2C2C2C2C2ULL, 1)
+        flags |= bytes_under(eight ^ 0xE0E0E0E0E0E0E0E0ULL, 4)
         found |= ((flags * 0x0002040810204081ULL) >> 56) << (8 * i)
     return found
 
@@ -88,18 +91,18 @@ def encode_text(const uint8_t[::1] text):
     queue.size = 0
     with nogil:
         while base <= size:
-            if count + 2 * 64 > ids.shape[0]:  # very short words; room for the worst case would cost page faults
+            if count + 2 * 64 > ids.shape[0]:  # Grow only when needed: room for the worst case costs page faults.
                 flush(&lexicon.table, &queue)
                 with gil:
                     ids = result = np.concatenate([result, np.empty_like(result)])
-            found = suspects(data + base) if base + 64 <= size else <uint64_t>-1 >> (63 - (size - base))
+            found = possible_spaces(data + base) if base + 64 <= size else <uint64_t>-1 >> (63 - (size - base))
             while found:
                 stop = base + trailing_zeros(found)
                 found &= found - 1
                 gap = 1 if stop == size or data[stop] == 32 else space_length(data + stop, size - stop)
                 if not gap:
                     continue
-                # A byte order mark, also where files were joined.
+                # Skip byte order marks. They also appear inside a text, where files were joined.
                 while stop - start >= 3 and data[start] == 0xEF and data[start + 1] == 0xBB and data[start + 2] == 0xBF:
                     start += 3
                 if stop > start:
@@ -130,6 +133,8 @@ cdef int32_t intern_object(Table* table, object token) except -1:
         utf8 = PyUnicode_AsEncodedString(token, "utf-8", "surrogatepass")
         return intern_inside_object(table, utf8, len(utf8))
     try:
+        if type(token) is not int and isinstance(token, BOOLEANS):
+            raise TypeError
         token = operator.index(token)
     except TypeError:
         raise TypeError(f"a token must be a string or an integer, not {type(token).__name__}: {token!r:.60}") from None

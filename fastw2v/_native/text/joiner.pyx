@@ -10,18 +10,16 @@ from .trie cimport *
 
 
 cdef class Joiner:
-    """A rule is the words of one phrase: a word, any connectors, and a word."""
+    """Matches rules, each of which is the words of one phrase. Of those that start at a word, the longest wins."""
 
-    cdef Trie trie
-    cdef readonly dict index  # numbers the connectors, and then the other words of the rules
-    cdef int32_t connectors
-    cdef uint32_t[::1] starts  # each word's node, if a rule starts with it
+    cdef Trie trie  # The edge that ends rule r holds the number r + 1.
+    cdef readonly dict index  # Each word of the rules has a number.
+    cdef uint32_t[::1] starts  # This is each word's node, or 0 if no rule starts with it.
 
-    def __cinit__(self, connectors, rules):
+    def __cinit__(self, rules):
         cdef uint32_t node
         cdef int32_t last
-        self.index = {word: i for i, word in enumerate(connectors)}
-        self.connectors = len(self.index)
+        self.index = {}
         rebuild(&self.trie, 1024)
         for number, words in enumerate(rules, 1):
             node = ROOT
@@ -30,16 +28,16 @@ cdef class Joiner:
             last = self.index.setdefault(words[len(words) - 1], len(self.index))
             claim(&self.trie, edge_key(node, last)).value |= <uint32_t>number
         self.starts = np.zeros(len(self.index) + 1, np.uint32)
-        for last in range(self.connectors, len(self.index)):
+        for last in range(len(self.index)):
             self.starts[last] = node_of(locate(&self.trie, edge_key(ROOT, last)))
 
     def __dealloc__(self):
         free(self.trie.edges)
 
     cdef inline Py_ssize_t match(self, const int32_t* words, Py_ssize_t room, int32_t* rule) noexcept nogil:
-        """The words of the phrase that starts here, 1 if none does, or 0 if that depends on words to come."""
+        """The length of the phrase that starts here: 1 if none does, and 0 if that depends on words past `room`."""
         cdef uint32_t node = self.starts[words[0]] if words[0] >= 0 else 0
-        cdef Py_ssize_t size = 1
+        cdef Py_ssize_t size = 1, longest = 1
         cdef Edge* edge
         while node:
             if size == room:
@@ -48,19 +46,18 @@ cdef class Joiner:
                 break
             edge = locate(&self.trie, edge_key(node, words[size]))
             size += 1
-            if words[size - 1] >= self.connectors:
-                rule[0] = <int32_t>number_of(edge) - 1
-                return size if rule[0] >= 0 else 1
+            if number_of(edge):
+                rule[0], longest = <int32_t>number_of(edge) - 1, size
             node = node_of(edge)
-        return 1
+        return longest
 
     def join_ids(self, const int32_t[::1] ids, const int32_t[::1] numbers):
         """`numbers` gives each id's number in `index`, or -1. Rule r comes out as the id len(numbers) + r.
 
-        Returns the new ids, and how many of the old ones are settled.
+        Returns the new ids, and how many of the old ones they cover. The others may start a phrase that ends later.
         """
         result = np.empty(ids.shape[0], np.int32)
-        cdef int32_t[::1] out = result  # first the numbers; the ids overwrite those that are done with
+        cdef int32_t[::1] out = result  # It holds the numbers at first, and the new ids overwrite those already read.
         cdef Py_ssize_t at, count = 0, size
         cdef int32_t rule = 0
         with nogil:

@@ -2,25 +2,28 @@ from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
 from libc.string cimport memcpy
 
 from ..shared.buffer cimport Buffer
+from ..shared.rng cimport GOLDEN, MIXER
 from ..shared.simd cimport prefetch
 
+cpdef enum:
+    END = -1  # It follows each sentence in an array of ids.
+
 cdef enum:
-    END = -1  # follows each sentence in an array of ids
     # An integer key is one of these bytes, which UTF-8 never uses, and then its eight bytes.
     SIGNED = 0xFE
     UNSIGNED = 0xFF
 
 cdef struct Slot:
-    uint64_t head  # the key's first eight bytes; most words need no other comparison
+    uint64_t head  # These are the key's first eight bytes. Most words need no other comparison.
     uint32_t length
-    int32_t id  # -1 if free
+    int32_t id  # It is -1 in a free slot.
 
 cdef struct Table:
     Slot* slots
     uint64_t mask, salt
     Py_ssize_t size
-    Buffer text  # all keys, each with a space after it
-    Buffer starts  # int64: where each key starts in `text`, and where the next one will
+    Buffer text  # It holds all keys, each with a space after it.
+    Buffer starts  # Its int64 values say where each key starts in `text`, and where the next one will.
 
 
 cdef class Lexicon:
@@ -32,20 +35,20 @@ cdef int32_t insert(Table* table, Slot* slot, const uint8_t* key, Py_ssize_t len
 
 
 cdef inline uint64_t head_of(const uint8_t* key, Py_ssize_t length) noexcept nogil:
-    """Eight bytes must be readable at `key`, however short it is."""
+    """A key's first eight bytes, padded with zeros. Eight bytes must be readable at `key`, however short it is."""
     cdef uint64_t head
     memcpy(&head, key, 8)
     return head & (((<uint64_t>1 << (4 * min(length, 8))) << (4 * min(length, 8))) - 1)
 
 
 cdef inline uint64_t hash_of(Table* table, const uint8_t* key, Py_ssize_t length) noexcept nogil:
-    cdef uint64_t part, mixed = (head_of(key, length) ^ table.salt) * 0x9E3779B97F4A7C15ULL
+    cdef uint64_t part, mixed = (head_of(key, length) ^ table.salt) * GOLDEN
     cdef Py_ssize_t at = 8
     while at < length:
         memcpy(&part, key + min(at, length - 8), 8)
-        mixed = (mixed ^ (mixed >> 32) ^ part) * 0x9E3779B97F4A7C15ULL
+        mixed = (mixed ^ (mixed >> 32) ^ part) * GOLDEN
         at += 8
-    return ((mixed ^ (mixed >> 32)) * 0xBF58476D1CE4E5B9ULL) >> 32
+    return ((mixed ^ (mixed >> 32)) * MIXER) >> 32
 
 
 cdef inline const uint8_t* key_of(Table* table, Py_ssize_t id, Py_ssize_t* length) noexcept nogil:

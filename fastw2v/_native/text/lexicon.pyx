@@ -10,7 +10,7 @@ from libc.string cimport memset
 
 from ..shared.buffer cimport reserve
 
-# Ids do not depend on it. It keeps a crafted corpus from piling keys into one slot.
+# A random salt keeps a crafted corpus from piling keys into one slot. Ids do not depend on it.
 cdef uint64_t SALT = int.from_bytes(os.urandom(8), "little")
 
 
@@ -38,7 +38,7 @@ cdef int32_t insert(Table* table, Slot* slot, const uint8_t* key, Py_ssize_t len
     if table.size == 2147483646:
         with gil:
             raise OverflowError("the corpus has over 2 billion distinct tokens")
-    reserve(&table.text, length + 9)  # with the slack that head_of needs
+    reserve(&table.text, length + 9)  # The spare bytes let head_of read eight at once.
     reserve(&table.starts, 8)
     memcpy(table.text.data + table.text.size, key, length)
     table.text.data[table.text.size + length] = 32
@@ -50,6 +50,17 @@ cdef int32_t insert(Table* table, Slot* slot, const uint8_t* key, Py_ssize_t len
     if 2 * <uint64_t>table.size > table.mask:
         resize(table, 2 * (table.mask + 1))
     return <int32_t>table.size - 1
+
+
+cdef object key_object(const uint8_t* key, Py_ssize_t length):
+    """The string or integer that a key's bytes stand for. Raises ValueError if no key is stored that way."""
+    cdef uint64_t value
+    if not length or key[0] < SIGNED:
+        return PyUnicode_DecodeUTF8(<const char*>key, length, "surrogatepass")
+    if length != 9 or (key[0] == UNSIGNED and key[8] < 128):
+        raise ValueError("an integer key is damaged")
+    memcpy(&value, key + 1, 8)
+    return <object><int64_t>value if key[0] == SIGNED else <object>value
 
 
 cdef class Lexicon:
@@ -79,8 +90,27 @@ cdef class Lexicon:
         return self.table.text.data[:self.table.text.size] if self.table.size else b""
 
     def packed(self):
-        """All keys, each with one byte after it and the last with nine, and where each starts."""
+        """Returns `text()` with eight zero bytes after it, and where each key starts and the last one ends."""
         return self.text() + bytes(8), np.frombuffer(self.table.starts.data[:self.table.starts.size], np.int64)
+
+    @staticmethod
+    def unpack(const uint8_t[::1] text not None, const int64_t[::1] starts not None):
+        """The lexicon whose `packed()` gave these bytes and int64 starts. Its frequencies are zero.
+
+        Raises ValueError if the starts do not fit the text, or if a key is damaged or repeated.
+        """
+        cdef Py_ssize_t count = starts.shape[0] - 1, end = text.shape[0] - 8, i, length
+        if count < 0 or starts[0] != 0 or starts[count] != end:
+            raise ValueError("the starts of the keys do not fit their text")
+        cdef Lexicon lexicon = Lexicon(min(count, end))
+        for i in range(count):
+            if not starts[i] < starts[i + 1] <= end or text[starts[i + 1] - 1] != 32:
+                raise ValueError(f"key {i} does not end where the next one starts")
+            length = starts[i + 1] - starts[i] - 1
+            key = key_object(&text[starts[i]], length)
+            if intern_key(&lexicon.table, &text[starts[i]], length) != i:
+                raise ValueError(f"the key {key!r:.60} is listed twice")
+        return lexicon
 
     def renumbered(self, const int32_t[::1] ids):
         """A lexicon of just the keys in `ids`, in the order in which they come, and the ids under it."""
@@ -103,16 +133,11 @@ cdef class Lexicon:
         cdef list keys = []
         cdef const uint8_t* key
         cdef Py_ssize_t i, length
-        cdef uint64_t value
         for i in range(ids.shape[0]):
             if not 0 <= ids[i] < self.table.size:
                 raise IndexError(ids[i])
             key = key_of(&self.table, ids[i], &length)
-            if length and key[0] >= SIGNED:
-                memcpy(&value, key + 1, 8)
-                keys.append(<object><int64_t>value if key[0] == SIGNED else <object>value)
-            else:
-                keys.append(PyUnicode_DecodeUTF8(<const char*>key, length, "surrogatepass"))
+            keys.append(key_object(key, length))
         return keys
 
     def frequencies(self):

@@ -1,7 +1,8 @@
 """Counts of words and of neighbouring pairs.
 
 A pair counts under its joined text, so (a_b, c), (a, b_c) and the word a_b_c are one entry. To get that
-without building strings, words are split at the delimiter into atoms, and an entry is a path of atoms in a trie.
+without building strings, words are split at a separator into atoms, and an entry is a path of atoms in a trie.
+The separator is usually the phrases' delimiter.
 """
 
 import numpy as np
@@ -16,19 +17,23 @@ from ..shared.simd cimport prefetch
 from .trie cimport *
 
 cdef enum:
-    WAITING = 128
-    LONGEST = 64  # atoms in an entry that can be a phrase
+    WAITING = 128  # This many pairs wait while their slots are fetched, so that their cache misses overlap.
+    LONGEST = 64  # An entry with more atoms is never a phrase.
 
 
 cdef class PhraseCounts:
+    """Two words are joined by `separator`, or, if `between` is given, by separator + between + separator."""
+
     cdef Trie trie
     cdef readonly Lexicon atoms
-    cdef bytes delimiter
-    cdef readonly Py_ssize_t entries  # edges with a count
-    cdef uint32_t open_node  # the last word of an unfinished sentence and the connectors after it, or 0
+    cdef bytes separator
+    cdef const int32_t[::1] between
+    cdef readonly Py_ssize_t entries  # This many edges have a count.
+    cdef uint32_t open_node  # It stands for an unfinished sentence's last word and the connectors after it, or is 0.
 
-    def __cinit__(self, bytes delimiter):
-        self.atoms, self.delimiter = Lexicon(), delimiter
+    def __cinit__(self, bytes separator, bytes between):
+        self.atoms, self.separator = Lexicon(), separator
+        self.between = np.zeros(0, np.int32) if between is None else self.atoms_of(between, True)
         rebuild(&self.trie, 1024)
 
     def __dealloc__(self):
@@ -36,8 +41,8 @@ cdef class PhraseCounts:
 
     cdef tuple split(self, const uint8_t[::1] text, const int64_t[::1] starts, bint add):
         """The atoms of packed words, and where each word's begin. Without `add`, an unknown atom is -1."""
-        cdef Py_ssize_t words = starts.shape[0] - 1, size = len(self.delimiter), word, count = 0, start, stop, end
-        cdef const char* delimiter = self.delimiter
+        cdef Py_ssize_t words = starts.shape[0] - 1, size = len(self.separator), word, count = 0, start, stop, end
+        cdef const char* separator = self.separator
         cdef int32_t[::1] atoms = np.empty(text.shape[0] + 1, np.int32)
         cdef int64_t[::1] firsts = np.zeros(words + 1, np.int64)
         cdef const uint8_t* key
@@ -51,11 +56,11 @@ cdef class PhraseCounts:
                     stop = min(start + (size == 0), end)
                     if size:
                         while stop < end and not (
-                            text[stop] == <uint8_t>delimiter[0]
-                            and stop + size <= end and memcmp(&text[stop], delimiter, size) == 0
+                            text[stop] == <uint8_t>separator[0]
+                            and stop + size <= end and memcmp(&text[stop], separator, size) == 0
                         ):
                             stop += 1
-                    else:  # with no delimiter, each character is an atom
+                    else:  # With no separator, each character is an atom.
                         while stop < end and text[stop] >> 6 == 2:
                             stop += 1
                     key = &text[start]
@@ -105,7 +110,7 @@ cdef class PhraseCounts:
         cdef const int64_t[::1] firsts
         cdef int64_t[::1] seen = np.zeros(len(lexicon), np.int64)
         cdef uint32_t[::1] nodes = np.zeros(len(lexicon), np.uint32)
-        cdef uint64_t waiting[WAITING]  # pairs whose slots are being fetched
+        cdef uint64_t waiting[WAITING]
         cdef Py_ssize_t i, j, word, words = 0, count = 0
         cdef uint32_t node = self.open_node
         cdef uint64_t key
@@ -128,6 +133,8 @@ cdef class PhraseCounts:
                 elif not node:
                     node = nodes[word]
                 else:
+                    for j in range(self.between.shape[0]):
+                        node = descend(&self.trie, edge_key(node, self.between[j]))
                     key = self.extend(node, &atoms[0], firsts[word], firsts[word + 1])
                     node = nodes[word]
                     if node:
@@ -144,6 +151,7 @@ cdef class PhraseCounts:
         return words
 
     def end_sentence(self):
+        """Make sure that the next word counted forms no pair with the last one."""
         self.open_node = 0
 
     def prune(self, int64_t least):
@@ -168,15 +176,17 @@ cdef class PhraseCounts:
         return number_of(edge)
 
     def count(self, bytes word):
-        cdef const int32_t[::1] atoms
-        atoms, firsts = self.split(word + bytes(9), np.array([0, len(word) + 1], np.int64), False)
-        return self.path_count(&atoms[0], firsts[1])
+        """The count of a word or a joined pair, or 0."""
+        cdef const int32_t[::1] atoms = self.atoms_of(word)
+        return self.path_count(&atoms[0], atoms.shape[0])
 
-    def atoms_of(self, bytes word):
-        atoms, firsts = self.split(word + bytes(9), np.array([0, len(word) + 1], np.int64), False)
+    def atoms_of(self, bytes word, bint add=False):
+        """The ids of a word's atoms. Without `add`, an unknown atom is -1."""
+        atoms, firsts = self.split(word + bytes(9), np.array([0, len(word) + 1], np.int64), add)
         return np.asarray(atoms)[:firsts[1]]
 
     cdef uint64_t[::1] keys_of_nodes(self):
+        """For each node, the key of the edge that leads to it."""
         cdef uint64_t[::1] keys = np.zeros(self.trie.nodes + 1, np.uint64)
         cdef uint64_t i
         with nogil:
@@ -189,8 +199,8 @@ cdef class PhraseCounts:
         cdef const uint64_t[::1] above = self.keys_of_nodes()
         starts, counts = np.zeros(self.entries + 1, np.int64), np.zeros(self.entries, np.int64)
         cdef int64_t[::1] start_view = starts, count_view = counts
-        cdef Py_ssize_t gap = len(self.delimiter), entry = 0, size, length
-        cdef const char* delimiter = self.delimiter
+        cdef Py_ssize_t gap = len(self.separator), entry = 0, size, length
+        cdef const char* separator = self.separator
         cdef const uint8_t* atom
         cdef Buffer text = Buffer(NULL, 0, 0)
         cdef char* out
@@ -208,12 +218,12 @@ cdef class PhraseCounts:
                     text.size += size
                     key, out = self.trie.edges[i].key, text.data + text.size - 1
                     out[0] = 32
-                    while key:  # a path is known from its end, so it is written backwards
+                    while key:  # A path is known from its end, so it is written backwards.
                         atom = key_of(&self.atoms.table, <uint32_t>key, &length)
                         memcpy(out - length, atom, length)
                         key, out = above[key >> 32], out - length - gap
                         if key:
-                            memcpy(out, delimiter, gap)
+                            memcpy(out, separator, gap)
                     count_view[entry], start_view[entry + 1] = number_of(self.trie.edges + i), text.size
                     entry += 1
             return (text.data[:text.size] if entry else b"") + bytes(8), starts, counts
@@ -221,7 +231,7 @@ cdef class PhraseCounts:
             free(text.data)
 
     def candidates(self, int64_t least, const uint8_t[::1] connector):
-        """Each way to read an entry with at least this count as a word, connectors and a word.
+        """Each way to read an entry with at least this count as a word, atoms marked in `connector`, and a word.
 
         Returns rows of (count, first word's count, last word's count, where its atoms start, the atoms in
         the first word, the atoms before the last word, all its atoms), and the atoms.

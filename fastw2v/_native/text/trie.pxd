@@ -18,19 +18,22 @@ cdef struct Trie:
 
 
 cdef inline uint64_t edge_key(uint32_t node, uint32_t symbol) noexcept nogil:
+    """The key of the edge that leaves a node by a symbol."""
     return <uint64_t>node << 32 | symbol
 
 
 cdef inline int64_t number_of(const Edge* edge) noexcept nogil:
+    """What the edge stores: a count, or a rule's number."""
     return edge.value & ((<uint64_t>1 << NUMBER_BITS) - 1)
 
 
 cdef inline uint32_t node_of(const Edge* edge) noexcept nogil:
-    """0 if it has no children."""
+    """The node below an edge, or 0 if it has no children."""
     return <uint32_t>(edge.value >> NUMBER_BITS)
 
 
 cdef inline uint64_t home(const Trie* trie, uint64_t key) noexcept nogil:
+    """The slot at which the search for a key starts."""
     key *= 0x9E3779B97F4A7C15ULL
     return ((key ^ (key >> 32)) * 0xBF58476D1CE4E5B9ULL >> 32) & trie.mask
 

@@ -10,19 +10,19 @@ from .lexicon cimport Lexicon, intern_key
 
 cpdef enum Kind:
     GAP = 1
-    BREAK = 2  # passed through
-    IGNORED = 3  # invisible, and no gap: a soft hyphen, a direction mark
-    MARK = 4  # belongs to the character before it
-    JOINER = 5  # kept only inside a word
+    BREAK = 2  # It is a line end or a form feed, and is passed through.
+    IGNORED = 3  # It is invisible and splits no word, like a soft hyphen or a direction mark.
+    MARK = 4  # It belongs to the character before it.
+    JOINER = 5  # It is kept only inside a word.
     LETTER = 6
-    KATAKANA = 7  # a run of them is a word
-    IDEOGRAPH = 8  # each is a word
+    KATAKANA = 7  # A run of these is a word.
+    IDEOGRAPH = 8  # Each of these is a word.
 
 cpdef enum:
     KIND_SHIFT = 24
-    UNSURE = 1 << 28  # the word may change under NFC, or its lower case depends on its neighbours
+    UNSURE = 1 << 28  # The word may change under NFC, or its lower case depends on its neighbours.
 
-# For each code point: its lower case, its kind and UNSURE. Filled in as code points are met.
+# Each code point's entry holds its lower case, its kind and UNSURE. It is filled in when the code point is first met.
 cdef uint32_t CHARACTERS[0x110000]
 
 
@@ -52,8 +52,8 @@ cdef inline uint8_t* put(uint8_t* out, uint32_t code) noexcept nogil:
 
 cdef struct Word:
     uint8_t* start
-    uint8_t* end  # before any trailing joiners
-    uint32_t kind, unsure  # kind is 0 between words
+    uint8_t* end  # This leaves out any trailing joiners.
+    uint32_t kind, unsure  # Between words, `kind` is 0.
     Py_ssize_t length, joiners
 
 
@@ -111,7 +111,7 @@ def split_words(const uint8_t[::1] text, describe, bint lower, bint split_script
             elif kind == BREAK:
                 out -= out > &view[0] and (out - 1)[0] == 32
                 if code == 10 and out > &view[0] and (out - 1)[0] == 13 and text[at - 2] != 13:
-                    out = put(out, 32)  # or two line ends would merge into one CRLF
+                    out = put(out, 32)  # Without a space, two line ends would merge into one CRLF.
                 out = put(out, code)
     places = np.frombuffer(uses.data[:uses.size] if uses.size else b"", np.int64).reshape(-1, 2)
     free(uses.data)

@@ -5,7 +5,7 @@ cdef inline bint is_wordy(uint8_t byte) noexcept nogil:
 
 
 cdef inline bint would_fuse(uint8_t before, uint8_t after) noexcept nogil:
-    cdef bint spaceless = 0xE3 <= after <= 0xE9 or after == 0xEF  # Chinese and Japanese, with their punctuation
+    cdef bint spaceless = 0xE3 <= after <= 0xE9 or after == 0xEF  # These bytes start Chinese and Japanese characters.
     return is_wordy(before) and is_wordy(after) and not spaceless
 
 
@@ -23,7 +23,7 @@ cdef uint8_t* paragraphs(Text at, Text end, uint8_t* out) noexcept nogil:
             at += 1
         heading = has(at, stop, "=")
         alone = heading or at == stop or is_list_item(at, stop) or has(at, stop, "----")
-        if has(at, stop, "|") or has(at, stop, "!"):  # a row of a table that a template opened
+        if has(at, stop, "|") or has(at, stop, "!"):  # This is a row of a table that a template opened.
             at, alone = stop, True
         while alone and at < stop and (
             is_blank(at[0]) or at[0] == b"=" or is_list_item(at, stop) or has(at, stop, "--")

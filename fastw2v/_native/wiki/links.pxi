@@ -34,11 +34,11 @@ cdef Kind link_kind(Scanner* s, Text start, bint shown) noexcept nogil:
         return PREFIXED if shown else HIDDEN
     for i in range(size):
         if not (start[i] >= 128 or is_letter(start[i]) or start[i] == b"-"):
-            return LINK  # such as "3:10 to Yuma"
+            return LINK  # The colon is part of a title, such as "3:10 to Yuma".
         lower += b"a" <= start[i] <= b"z"
     if size == lower == 2 and not (shown or listed(" mw wp ", start, 2)):
-        return HIDDEN  # another language
-    return LINK if has(colon, stop, ": ") and lower < size else PREFIXED  # a title puts a space after its colon
+        return HIDDEN  # It links to the same page in another language.
+    return LINK if has(colon, stop, ": ") and lower < size else PREFIXED  # A title has a space after its colon.
 
 
 cdef Text open_link(Scanner* s, Text at) except NULL nogil:
@@ -52,7 +52,7 @@ cdef Text open_link(Scanner* s, Text at) except NULL nogil:
 
 
 cdef bint is_caption(Text start, Text stop, bint last) noexcept nogil:
-    """Options have local names in every language, but they are short, or have the form name=value."""
+    """Tell a caption from an option such as `thumb`. In every language, options are short or look like name=value."""
     cdef Py_ssize_t words = 0, wide = 0, digits = 0, i
     stop = min(stop, start + 120)
     while start < stop and start[0] <= 32:
@@ -61,7 +61,7 @@ cdef bint is_caption(Text start, Text stop, bint last) noexcept nogil:
         if start[i] == b"=" and words <= 2:
             return False
         words += start[i] > 32 and (i == 0 or start[i - 1] <= 32)
-        wide += 0xE3 <= start[i] <= 0xE9  # Chinese and Japanese
+        wide += 0xE3 <= start[i] <= 0xE9  # These bytes start Chinese and Japanese characters.
         digits += is_digit(start[i])
     if words > 2 or wide > 7:
         return True
@@ -79,7 +79,7 @@ cdef void end_part(Scanner* s, Open* link, bint closing) noexcept nogil:
     else:
         s.out = link.part
         if not link.pipes and not closing:
-            break_paragraph(s)  # room before a caption, from the two brackets
+            break_paragraph(s)  # A caption is its own paragraph. The two dropped brackets left room for this.
         elif closing and s.out == link.start + 2:
             s.out = link.start
         elif closing and link.pipes:
@@ -87,6 +87,7 @@ cdef void end_part(Scanner* s, Open* link, bint closing) noexcept nogil:
 
 
 cdef Text pipe(Scanner* s, Text at) noexcept nogil:
+    """Deal with a | inside a link, which ends its target or one of a file's options."""
     cdef Open* link
     if top_kind(s) == EXTERNAL and s.depth[<int>FILE]:
         pop(s)
@@ -152,7 +153,7 @@ cdef Text address(Scanner* s, Text at, Text rest) except? NULL nogil:
     while rest < s.end and rest[0] > 32 and rest[0] not in (b"<", b">", b"[", b"]", b"{", b"}", 34):
         if rest[0] == b"|" and (s.stack.size and not bracketed):
             break
-        if has(rest, s.end, b"\xe3\x80") or has(rest, s.end, b"\xef\xbc"):  # Chinese and Japanese punctuation
+        if has(rest, s.end, b"\xe3\x80") or has(rest, s.end, b"\xef\xbc"):  # This is Chinese or Japanese punctuation.
             break
         rest += 1
     emit(s, SEAM)

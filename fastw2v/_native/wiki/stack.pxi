@@ -1,25 +1,4 @@
-# The constructs that are open. No step writes more than it has read, so the output needs no growing.
-
-cdef enum Kind:
-    NOTHING, TEMPLATE, TABLE, HTML_TABLE, LINK, PREFIXED, HIDDEN, FILE, EXTERNAL, KINDS
-
-cdef struct Open:
-    Kind kind
-    int pipes
-    uint8_t* start  # in the output
-    uint8_t* part  # where the text after the latest pipe starts
-
-cdef struct Scanner:
-    Text end
-    Text leave  # on reaching it, go on at `rejoin`
-    Text rejoin
-    uint8_t* first
-    uint8_t* out
-    Buffer stack
-    Py_ssize_t depth[<int>KINDS]
-    const char* file_names
-    const char* category_names
-
+# The stack of constructs that are open. No step writes more than it has read, so the output needs no growing.
 
 cdef inline void emit(Scanner* s, uint8_t byte) noexcept nogil:
     s.out[0] = byte
@@ -64,6 +43,7 @@ cdef void drop_through(Scanner* s, Kind kind) noexcept nogil:
 
 
 cdef void abandon_all(Scanner* s) noexcept nogil:
+    """Empty the stack. Each construct that would have been dropped is blanked to the end of its paragraph."""
     cdef Open* opened = <Open*>s.stack.data
     cdef uint8_t* done = s.first
     cdef Py_ssize_t i

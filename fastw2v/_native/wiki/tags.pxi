@@ -43,6 +43,7 @@ cdef inline bint same_name(Text at, Text end, Text name, Py_ssize_t size) noexce
 
 
 cdef Text skip_element(Scanner* s, Text name, Py_ssize_t size, Text content) noexcept nogil:
+    """Drop an element such as <ref> with its content, and return where to go on. Plain <nowiki> text is kept."""
     cdef Text at = find(content, s.end, b"<")
     cdef Text stop
     cdef bint closing, named
@@ -58,7 +59,7 @@ cdef Text skip_element(Scanner* s, Text name, Py_ssize_t size, Text content) noe
                 emit(s, SEAM)
             return stop + 1
         if named and not closing and ((stop - 1)[0] != b"/" if stop else at[1 + size] == 32):
-            break  # the next one opens, so this one never closed
+            break  # Another such element opens, so this one was never closed.
         at = find(at + 1, s.end, b"<")
     emit(s, SEAM)
     return paragraph_end(content, at)
@@ -84,7 +85,7 @@ cdef Text tag(Scanner* s, Text at) except? NULL nogil:
     size = rest - name
     stop = tag_end(rest, s.end) if size else NULL
     if not stop:
-        if not closing and has(rest, s.end, " ") and listed(" ref ", name, size):  # it lost its >
+        if not closing and has(rest, s.end, " ") and listed(" ref ", name, size):  # This <ref lacks its >.
             return skip_element(s, name, size, rest)
         return NULL
     empty = (stop - 1)[0] == b"/"
@@ -101,7 +102,7 @@ cdef Text tag(Scanner* s, Text at) except? NULL nogil:
     elif listed(" br ", name, size):
         emit(s, 32)
     elif bare and stop - rest > 1:
-        return NULL  # as in "a<b and c>d"
+        return NULL  # This is prose, as in "a<b and c>d".
     elif listed(BLOCK, name, size):
         break_paragraph(s)
     elif not listed(INLINE, name, size):

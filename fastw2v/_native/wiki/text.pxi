@@ -1,16 +1,13 @@
 # Small tests on bytes, and XML's escapes.
 
-cdef enum:
-    SEAM = 1  # stands where something was dropped, and becomes a space only between two words
-
-
 cdef inline bint has(Text at, Text end, const char* start) noexcept nogil:
+    """Whether the text from `at` to `end` begins with `start`."""
     cdef Py_ssize_t size = strlen(start)
     return end - at >= size and memcmp(at, start, size) == 0
 
 
 cdef inline Text find(Text at, Text end, uint8_t byte) noexcept nogil:
-    """Returns `end` if there is none."""
+    """The first place of `byte`, or `end` if there is none."""
     cdef Text found = <Text>memchr(at, byte, end - at) if at < end else NULL
     return found if found else end
 
@@ -65,7 +62,10 @@ cdef Text paragraph_end(Text at, Text end) noexcept nogil:
 
 
 cdef Py_ssize_t unescape(Text at, Py_ssize_t size, uint8_t* out) noexcept nogil:
-    """Returns the new size, or -1 for what XML forbids. Other numbered characters are left to the later HTML pass."""
+    """Undo XML's escapes, and return the new size, or -1 for text that XML forbids.
+
+    Numbered characters other than the apostrophe are left to the later HTML pass.
+    """
     cdef Text end = at + size
     cdef uint8_t* first = out
     cdef uint8_t byte

@@ -11,15 +11,14 @@ from libc.stdint cimport int64_t, uint8_t
 from libc.stdlib cimport free
 from libc.string cimport memchr, memcmp, memcpy, memset, strchr, strlen
 
-from ..shared.buffer cimport Buffer, reserve
+from ..shared.buffer cimport reserve
+from .structs cimport *
 
-ctypedef const uint8_t* Text
-
-include "text.pxi"
-include "stack.pxi"
-include "links.pxi"
-include "tags.pxi"
 include "lines.pxi"
+include "links.pxi"
+include "stack.pxi"
+include "tags.pxi"
+include "text.pxi"
 
 cdef uint8_t SPECIAL[256]
 for byte in bytearray(b"{}[]|<'_:\n.-"):
@@ -74,7 +73,7 @@ cdef Text new_line(Scanner* s, Text at) noexcept nogil:
         if has(at, s.end, "\n=="):
             stop = find(at + 1, s.end, 10)
             if (stop - 1)[0] == b"=" or (stop - 2)[0] == b"=":
-                abandon_all(s)  # a heading: two slips far apart must not swallow the sections between them
+                abandon_all(s)  # A heading closes everything, so two typos cannot swallow the sections between them.
     emit(s, 10)
     return at + 1
 

@@ -1,0 +1,1 @@
+"""Cosine search. Its code is compiled as part of the kernel."""
