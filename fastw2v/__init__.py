@@ -1,6 +1,6 @@
 """Fast word2vec on CPUs, with gensim's API."""
 
-from . import migration
+from . import migration, presets
 from .corpus.arrays import RaggedArray
 from .corpus.selection import RULE_DEFAULT, RULE_DISCARD, RULE_KEEP
 from .corpus.text import LineSentence, PathLineSentences, Text8Corpus
@@ -53,6 +53,7 @@ __all__ = [
     "load_facebook_model",
     "load_facebook_vectors",
     "ppmi",
+    "presets",
     "save_facebook_model",
     "simple_preprocess",
     "tokenize",

@@ -42,6 +42,8 @@ def upgrade(contents: Contents) -> None:
     if settings := meta.get("settings"):
         # The file cannot tell a chosen number of workers from the CPUs of the machine that saved it.
         settings["workers"] = min(settings["workers"], usable_cpus())
+        if (position := meta.get("position")) and position["epoch"] < position["epochs"]:
+            settings["shuffle"] = False  # The position of an unfinished run counts in the order of the corpus.
         if "comment" in settings:
             sections.setdefault("model_attributes", {})["comment"] = settings["comment"]
     contents.version = VERSION

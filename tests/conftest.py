@@ -17,6 +17,7 @@ def kernel(request, monkeypatch):
     """Each build that this processor can run, also as the one that the library uses."""
     build = importlib.import_module(f"fastw2v._native.kernel.{request.param}")
     monkeypatch.setattr("fastw2v._native.kernel.build", build)
+    monkeypatch.setattr("reference.Model.slots", build.STEP_OUTPUTS)
     return build
 
 

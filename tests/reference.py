@@ -5,7 +5,13 @@ import numpy as np
 
 def logistic_loss(scores, labels):
     """The loss of each score, summed, and its slope."""
-    return np.logaddexp(0, np.where(labels, -scores, scores)).sum(), 1 / (1 + np.exp(-scores)) - labels
+    return weighted_loss(scores, 2.0 * labels - 1)
+
+
+def weighted_loss(scores, weights):
+    """The same, where a true pair has a positive weight and noise a negative one."""
+    losses = np.logaddexp(0, np.where(weights > 0, -scores, scores))
+    return (np.abs(weights) * losses).sum(), np.abs(weights) * (1 / (1 + np.exp(-scores)) - (weights > 0))
 
 
 def softmax_loss(scores, labels):
@@ -44,6 +50,8 @@ def tree_path(links, word):
 class Model:
     """With `frozen`, the outputs and the nodes stay as they are."""
 
+    slots = 6  # The output rows of one step. The fixture `kernel` sets this for each build.
+
     def __init__(self, inputs, outputs, nodes, links, noise, negative, softmax, alpha, frozen=False):
         self.inputs, self.outputs, self.nodes = (np.array(matrix, np.float64) for matrix in (inputs, outputs, nodes))
         self.links, self.noise, self.negative, self.softmax, self.alpha = links, iter(noise), negative, softmax, alpha
@@ -53,10 +61,45 @@ class Model:
         outputs = outputs.copy() if self.frozen else outputs
         self.loss += step(inputs, outputs, rows, targets, labels, self.alpha, objective, changes)
 
-    def steps(self, inputs, rows, outputs, labelled, changes):
-        for start in range(0, len(labelled), 6):
-            targets, labels = map(list, zip(*labelled[start : start + 6]))
-            self.step(inputs, outputs, rows, targets, labels, logistic_loss, changes)
+    def steps(self, inputs, rows, outputs, weighted, changes):
+        """`weighted` has each output row with its weight, or with one for each input row."""
+        for start in range(0, len(weighted), self.slots):
+            targets, weights = zip(*weighted[start : start + self.slots])
+            self.step(inputs, outputs, rows, list(targets), np.transpose(weights), weighted_loss, changes)
+
+    def shared_steps(self, inputs, rows, centres, pairs, slots, noise_words, changes):
+        """pairs[i, p] says whether row i predicts centre p. A noise word stands for those of all of a row's pairs."""
+        weighted = [(centre, pairs[:, p]) for p, centre in enumerate(centres)]
+        weighted += [(0, np.zeros(len(rows)))] * (slots - len(centres))
+        for word in (next(self.noise) for _ in range(noise_words)):
+            weighted.append((word, -(pairs @ (np.array(centres) != word)) * self.negative / noise_words))
+        self.steps(inputs, rows, self.outputs, weighted, changes)
+
+    def shared_windows(self, sentence, left, right, skipgram, mean, slots, noise_words):
+        for first in range(0, len(sentence), slots):
+            places = range(first, min(first + slots, len(sentence)))
+            pairs = np.array(
+                [[-left <= i - p <= right and i != p for p in places] for i in range(len(sentence))], float
+            )
+            rows, centres, pairs = (
+                np.array(sentence)[pairs.any(1)],
+                sentence[first : first + slots],
+                pairs[pairs.any(1)],
+            )
+            for start in range(0, len(rows) if skipgram else 0, 16):
+                part = slice(start, start + 16)
+                self.shared_steps(self.inputs, rows[part], centres, pairs[part], slots, noise_words, None)
+            if len(rows) and not skipgram:
+                sizes = pairs.sum(0)
+                shares = pairs / np.maximum(sizes, 1)
+                hidden, changes = (
+                    (shares if mean else pairs).T @ self.inputs[rows],
+                    np.zeros((len(places), self.inputs.shape[1])),
+                )
+                self.shared_steps(
+                    hidden, list(range(len(places))), centres, np.diag(sizes > 0) * 1.0, slots, noise_words, changes
+                )
+                np.add.at(self.inputs, rows, (pairs if mean else shares) @ changes)
 
     def predict(self, inputs, rows, centre, changes):
         if self.softmax:
@@ -64,10 +107,10 @@ class Model:
             labels = (words == centre).astype(int)
             self.step(inputs, self.outputs, rows, words, labels, softmax_loss, changes)
         if self.links is not None:
-            self.steps(inputs, rows, self.nodes, tree_path(self.links, centre), changes)
+            self.steps(inputs, rows, self.nodes, [(n, 2 * y - 1) for n, y in tree_path(self.links, centre)], changes)
         if self.negative:
             drawn = [next(self.noise) for _ in range(self.negative)]
-            self.steps(inputs, rows, self.outputs, [(centre, 1)] + [(w, 0) for w in drawn if w != centre], changes)
+            self.steps(inputs, rows, self.outputs, [(centre, 1)] + [(w, -int(w != centre)) for w in drawn], changes)
 
     def skipgram(self, context, centre, tile, locks, inputs=None):
         inputs = self.inputs if inputs is None else inputs

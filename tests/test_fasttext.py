@@ -9,7 +9,7 @@ import reference
 from gensim.models import fasttext as gensim
 from gensim.test.utils import datapath
 from helpers import assert_same_vectors, damaged_copies, topic_purity, topic_sentences
-from test_kernel import KEEP_ALL, WORDS, make, stream
+from test_kernel import KEEP_ALL, WORDS, make, shape, stream
 
 from fastw2v import FastText, FormatError, KeyedVectors, load_facebook_model, load_facebook_vectors, save_facebook_model
 from fastw2v.vectors.bags import NGrams
@@ -37,7 +37,7 @@ def test_steps_match_numpy(kernel, size, mode):
     arrays = {"bag_starts": np.cumsum([0, *map(len, bags)]), "bags": np.concatenate(bags, dtype=np.int32)}
     trainer, matrices, options = make(kernel, size, rng, **arrays, **mode)
     sentences, noise = [rng.integers(WORDS, size=length).tolist() for length in (15, 1, 4)], np.zeros(999, np.uint32)
-    trainer.draw_noise(noise, 7)
+    trainer.draw_noise(noise, 7, shape())
     model = reference.Model(*matrices, options["links"], noise, 5, False, 0.01)
     for context, centre in reference.examples(sentences, 4, 4):
         if options["skipgram"]:
@@ -48,7 +48,7 @@ def test_steps_match_numpy(kernel, size, mode):
             np.add.at(model.inputs, bags[centre], hidden - before)
         else:
             model.cbow([row for word in context for row in bags[word]], centre, options["mean"], None)
-    assert trainer.train(stream(sentences), KEEP_ALL, 0, 23, 7, 0.01, 0.01, 16)[2] == pytest.approx(
+    assert trainer.train(stream(sentences), KEEP_ALL, 0, 23, 7, 0.01, 0.01, shape())[2] == pytest.approx(
         model.loss, rel=1e-4
     )
     np.testing.assert_allclose(matrices, [model.inputs, model.outputs, model.nodes], atol=1e-4)

@@ -57,7 +57,7 @@ def test_errors_reach_the_caller(sentences, model, monkeypatch):
         model.train(sentences, callbacks=[Broken()])
     model.workers = 3
     with monkeypatch.context() as patch:
-        patch.setattr("fastw2v.training.plans.pairs_per_step", lambda *args: 1 / 0)
+        patch.setattr("fastw2v.training.plans.Steps.shape", lambda *args: 1 / 0)
         with pytest.raises(ZeroDivisionError):
             model.train(sentences)
     assert not worker_threads()

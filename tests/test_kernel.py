@@ -8,7 +8,7 @@ import reference
 from helpers import run_python
 
 from fastw2v._native.kernel import supported
-from fastw2v._native.kernel.records import Inputs, Objective, Sharing, Window
+from fastw2v._native.kernel.records import Inputs, Objective, Order, Shape, Sharing, Window
 from fastw2v.corpus.sampling import alias_table
 from fastw2v.training.huffman import build_tree
 
@@ -43,13 +43,13 @@ def random_rows(rng, size, count=WORDS):
     return np.pad(rng.normal(size=(count, size)) / size**0.25, [(0, 0), (0, -size % 16)]).astype(np.float32)
 
 
-def make(kernel, size, rng, hs=False, tile=None, matrices=None, documents=None, frozen=(), **changes):
+def make(kernel, size, rng, hs=False, tile=None, matrices=None, documents=None, frozen=(), order=None, **changes):
     """`changes` are fields of any record, and `frozen` lists the types of the records to freeze."""
     matrices = matrices or [random_rows(rng, size) for _ in range(3)]
     options = {"rows": matrices[0], "outputs": matrices[1], "nodes": matrices[2] if hs else None}
     options |= {"links": build_tree(COUNTS) if hs else None, "noise": alias_table(np.ones(WORDS) / WORDS)}
     options |= {"locks": None, "left": 4, "right": 4, "shrink": False, "skipgram": True, "mean": True}
-    options |= {"softmax": False, "negative": 5, "ring": 20, "reuse": 4} | changes
+    options |= {"softmax": False, "negative": 5} | changes
     records = [
         record(
             **{
@@ -60,14 +60,18 @@ def make(kernel, size, rng, hs=False, tile=None, matrices=None, documents=None, 
         )
         for record in (Inputs, Objective, Window, Sharing)
     ]
-    return kernel.Trainer(size, *records, documents), matrices, options
+    return kernel.Trainer(size, *records, documents, order or Order()), matrices, options
+
+
+def shape(tile=16, reuse=4, **mode):
+    return Shape(tile, mode.get("centres", 1), mode.get("noise_words", 0), 20, reuse, mode.get("baseline", 0))
 
 
 def stream(sentences):
     return np.array([word for sentence in sentences for word in [*sentence, -1]], np.int32)
 
 
-@pytest.mark.parametrize("objective", [reference.logistic_loss, reference.softmax_loss])
+@pytest.mark.parametrize("objective", [reference.logistic_loss, reference.softmax_loss, reference.weighted_loss])
 def test_reference_step_follows_finite_differences(objective):
     rng = np.random.default_rng(0)
     start = rng.normal(size=(2, 5, 4))
@@ -85,12 +89,16 @@ def test_reference_step_follows_finite_differences(objective):
 def test_step_of_every_shape_with_repeated_rows(kernel, size):
     rng = np.random.default_rng(size)
     for n in range(1, 17):
-        for m in range(1, 7):
+        for m in range(1, kernel.STEP_OUTPUTS + 1):
             trainer, (inputs, outputs, _), _ = make(kernel, size, rng)
-            rows, targets, labels = rng.integers(6, size=n), rng.integers(5, size=m), rng.integers(2, size=m)
+            rows, targets, weights = (
+                rng.integers(6, size=n),
+                rng.integers(5, size=m),
+                rng.integers(-2, 2, (n, m)) * 0.75,
+            )
             x, o = inputs.astype(np.float64), outputs.astype(np.float64)
-            expected = reference.step(x, o, rows, targets, labels, 0.1)
-            loss = trainer.step(rows, targets, int(labels @ 2 ** np.arange(m)), 0.1)
+            expected = reference.step(x, o, rows, targets, weights, 0.1, reference.weighted_loss)
+            loss = trainer.step(rows, targets, weights, 0.1)
             assert loss == pytest.approx(expected, rel=1e-4, abs=1e-5)
             np.testing.assert_allclose([inputs, outputs], [x, o], atol=2e-5)
             assert not inputs[:, size:].any()
@@ -105,7 +113,7 @@ def test_training_in_every_mode(kernel, mode, size):
     trainer, matrices, options = make(kernel, size, rng, **MODES[mode])
     tile, ids, noise = MODES[mode].get("tile", 16), stream(sentences), np.zeros(9000, np.uint32)
     if options["negative"]:
-        trainer.draw_noise(noise, 7)
+        trainer.draw_noise(noise, 7, shape(**MODES[mode]))
     model = reference.Model(*matrices, options["links"], noise, options["negative"], options["softmax"], 0.01)
     examples = list(reference.examples(sentences, options["left"], options["right"]))
     for context, centre in examples:
@@ -113,7 +121,7 @@ def test_training_in_every_mode(kernel, mode, size):
             model.skipgram(context, centre, tile, options["locks"])
         else:
             model.cbow(context, centre, options["mean"], options["locks"])
-    words, count, loss, _ = trainer.train(ids, KEEP_ALL, 0, len(ids), 7, 0.01, 0.01, tile)
+    words, count, loss, _ = trainer.train(ids, KEEP_ALL, 0, len(ids), 7, 0.01, 0.01, shape(**MODES[mode]))
     assert words == 35
     assert count == sum(len(context) if options["skipgram"] else 1 for context, _ in examples)
     assert loss == pytest.approx(model.loss, rel=1e-4)
@@ -123,7 +131,7 @@ def test_training_in_every_mode(kernel, mode, size):
 @pytest.mark.parametrize(("skipgram", "expected"), [(True, 18), (False, 6)])
 def test_the_cat_sat_on_the_mat(kernel, skipgram, expected):
     trainer, _, _ = make(kernel, 8, np.random.default_rng(0), left=2, right=2, skipgram=skipgram)
-    assert trainer.train(stream([[0, 1, 2, 3, 0, 4]]), KEEP_ALL, 0, 7, 0, 0.1, 0.1, 16)[:2] == (6, expected)
+    assert trainer.train(stream([[0, 1, 2, 3, 0, 4]]), KEEP_ALL, 0, 7, 0, 0.1, 0.1, shape())[:2] == (6, expected)
 
 
 @pytest.mark.parametrize("seed", range(10))
@@ -134,8 +142,10 @@ def test_chunks_see_the_same_pairs_wherever_they_are_cut(kernel, seed):
     lookup[1:, 1] = rng.choice([0, 2**27, 2**31], WORDS)
     trainer, _, _ = make(kernel, 8, rng, hs=True, negative=0, left=int(rng.integers(9)), right=int(rng.integers(1, 9)))
     cuts = [0, *sorted(rng.integers(len(ids), size=40)), len(ids)]
-    parts = [trainer.train(ids, lookup, cuts[i], cuts[i + 1], seed, 0, 0, 16)[:3] for i in range(41)]
-    assert np.sum(parts, axis=0) == pytest.approx(trainer.train(ids, lookup, 0, len(ids), seed, 0, 0, 16)[:3], rel=1e-5)
+    parts = [trainer.train(ids, lookup, cuts[i], cuts[i + 1], seed, 0, 0, shape())[:3] for i in range(41)]
+    assert np.sum(parts, axis=0) == pytest.approx(
+        trainer.train(ids, lookup, 0, len(ids), seed, 0, 0, shape())[:3], rel=1e-5
+    )
 
 
 def test_copied_rows_hand_in_their_share_of_the_change(kernel):
@@ -143,7 +153,7 @@ def test_copied_rows_hand_in_their_share_of_the_change(kernel):
     for options in ({}, {"copied": COPIED, "share": 0.25}):
         trainer, matrices, _ = make(kernel, 20, np.random.default_rng(0), hs=True, **options)
         before = np.array(matrices)
-        trainer.train(stream([range(WORDS)]), KEEP_ALL, 0, WORDS + 1, 0, 0.05, 0.05, 16)
+        trainer.train(stream([range(WORDS)]), KEEP_ALL, 0, WORDS + 1, 0, 0.05, 0.05, shape())
         changes.append(matrices - before)
     for change, rows in zip(changes[0], COPIED):
         change[rows] /= 4
@@ -151,14 +161,15 @@ def test_copied_rows_hand_in_their_share_of_the_change(kernel):
 
 
 @pytest.mark.parametrize("skipgram", [True, False])
+@pytest.mark.parametrize("centres", [1, 3])
 @pytest.mark.parametrize(("left", "right"), [(5, 5), (2, 4), (3, 0)])
-def test_a_context_word_is_as_likely_as_in_word2vec(kernel, skipgram, left, right):
+def test_a_context_word_is_as_likely_as_in_word2vec(kernel, skipgram, left, right, centres):
     """Only word 6 has an output row, so an input row moves by how often it was in that word's window."""
     options = {"left": left, "right": right, "shrink": True, "skipgram": skipgram}
     trainer, (inputs, outputs, _), _ = make(kernel, 1, np.random.default_rng(0), **options, noise=ONLY_LAST)
     inputs[:], outputs[:], outputs[6, 0] = 0, 0, 1
     ids = stream([range(13)] * 5000)
-    trainer.train(ids, KEEP_ALL, 0, len(ids), 1, 2e-9, 2e-9, 16)
+    trainer.train(ids, KEEP_ALL, 0, len(ids), 1, 2e-9, 2e-9, shape(centres=centres))
     widest = max(left, right)
     expected = [(widest + 1 - abs(d)) / widest if d and -left <= d <= right else 0 for d in range(-6, 7)]
     np.testing.assert_allclose(inputs[:13, 0] / 5e-6, expected, atol=0.03)
@@ -170,7 +181,7 @@ def test_learning_rate_falls_within_a_chunk(kernel):
     for i, (context, centre) in enumerate(reference.examples([list(range(9))], 4, 4)):
         model.alpha = 0.1 - 0.008 * i
         model.skipgram(context, centre, 16, None)
-    trainer.train(stream([range(9)]), KEEP_ALL, 0, 10, 0, 0.1, 0.02, 16)
+    trainer.train(stream([range(9)]), KEEP_ALL, 0, 10, 0, 0.1, 0.02, shape())
     np.testing.assert_allclose(matrices[0], model.inputs, atol=1e-4)
 
 

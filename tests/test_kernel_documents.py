@@ -5,7 +5,7 @@ from itertools import pairwise
 import numpy as np
 import pytest
 import reference
-from test_kernel import KEEP_ALL, WORDS, make, random_rows, stream
+from test_kernel import KEEP_ALL, WORDS, make, random_rows, shape, stream
 
 from fastw2v._native.kernel.records import Documents, Inputs, Objective
 
@@ -40,7 +40,7 @@ def test_documents_match_numpy(kernel, mode, task, size):
     trainer, matrices, options = make(kernel, size, rng, documents=documents, frozen=frozen, **MODES[mode])
     noise, expected, examples = np.zeros(999, np.uint32), rows.astype(np.float64), 0
     if options["negative"]:
-        trainer.draw_noise(noise, 7)
+        trainer.draw_noise(noise, 7, shape())
     objective = options["links"], noise, options["negative"], options["softmax"]
     model = reference.Model(*matrices, *objective, 0.05, bool(frozen))
     locks, tag_locks = np.zeros(WORDS) if frozen else None, np.zeros(6) if documents.frozen else tag_locks
@@ -53,7 +53,7 @@ def test_documents_match_numpy(kernel, mode, task, size):
                 model.cbow(context, centre, options["mean"], locks, expected, tags, tag_locks)
             examples += len(tags) + len(context) if options["skipgram"] else 1
     ids = stream(sentences)
-    result = trainer.train(ids, KEEP_ALL, 0, len(ids), 7, 0.05, 0.05, 16)
+    result = trainer.train(ids, KEEP_ALL, 0, len(ids), 7, 0.05, 0.05, shape())
     assert result[:3] == (sum(LENGTHS), examples, pytest.approx(model.loss, rel=1e-4))
     np.testing.assert_allclose(rows, expected, atol=1e-4)
     np.testing.assert_allclose(matrices, [model.inputs, model.outputs, model.nodes], atol=1e-4)
@@ -73,7 +73,7 @@ def test_sentences_keep_their_tags_wherever_chunks_are_cut(kernel, seed, skipgra
         options = {"documents": documents, "frozen": [Inputs, Objective], "skipgram": skipgram}
         trainer, _, _ = make(kernel, 8, np.random.default_rng(0), hs=True, negative=0, **options)
         for first, stop in pairwise(cuts):
-            trainer.train(ids, lookup, first, stop, seed, 0.1, 0.1, 16)
+            trainer.train(ids, lookup, first, stop, seed, 0.1, 0.1, shape())
         results.append(documents.rows)
     assert (results[0] != start).any()
     np.testing.assert_array_equal(*results)

@@ -7,7 +7,7 @@ import sys
 import numpy as np
 import pytest
 import reference
-from test_kernel import COPIED, KEEP_ALL, MODES, WORDS, make, random_rows, stream
+from test_kernel import COPIED, KEEP_ALL, MODES, WORDS, make, random_rows, shape, stream
 
 from fastw2v._native.kernel.records import Documents, Inputs, Objective, Window
 
@@ -16,6 +16,7 @@ IDS = stream(SENTENCES)
 BAGS = {"bag_starts": np.arange(WORDS + 1) * 3, "bags": np.arange(3 * WORDS, dtype=np.int32) * 5 % WORDS}
 ALL_MODES = MODES | {
     "bags": BAGS,
+    "shared": {"centres": 3, "baseline": 0.75},
     "cbow bags": BAGS | {"skipgram": False},
     "locked copies": MODES["locked"] | {"copied": COPIED, "share": 0.5, "exchange_every": 4},
     "last rows copied": {"hs": True, "copied": (range(9, WORDS),) * 3, "share": 0.5},
@@ -25,7 +26,7 @@ needs_mprotect = pytest.mark.skipif(sys.platform == "win32", reason="needs mprot
 
 def train(kernel, size, matrices, mode, alpha=0.01, **changes):
     trainer, _, _ = make(kernel, size, None, matrices=matrices, **ALL_MODES[mode] | changes)
-    return trainer.train(IDS, KEEP_ALL, 0, len(IDS), 7, alpha, alpha, ALL_MODES[mode].get("tile", 16))
+    return trainer.train(IDS, KEEP_ALL, 0, len(IDS), 7, alpha, alpha, shape(**ALL_MODES[mode]))
 
 
 def random_matrices(size, count=3):
@@ -97,7 +98,7 @@ def test_a_frozen_side_may_be_a_read_only_map(kernel, mode, frozen, size, tmp_pa
     trainer, _, options = make(kernel, size, None, matrices=matrices, frozen=frozen, **MODES[mode])
     tile, noise = MODES[mode].get("tile", 16), np.zeros(9000, np.uint32)
     if options["negative"]:
-        trainer.draw_noise(noise, 7)
+        trainer.draw_noise(noise, 7, shape(**MODES[mode]))
     objective = options["links"], noise, options["negative"], options["softmax"]
     model = reference.Model(*matrices, *objective, 0.01, Objective in frozen)
     locks = np.zeros(WORDS) if Inputs in frozen else options["locks"]
@@ -106,7 +107,9 @@ def test_a_frozen_side_may_be_a_read_only_map(kernel, mode, frozen, size, tmp_pa
             model.skipgram(context, centre, tile, locks)
         else:
             model.cbow(context, centre, options["mean"], locks)
-    assert trainer.train(IDS, KEEP_ALL, 0, len(IDS), 7, 0.01, 0.01, tile)[2] == pytest.approx(model.loss, rel=1e-4)
+    assert trainer.train(IDS, KEEP_ALL, 0, len(IDS), 7, 0.01, 0.01, shape(**MODES[mode]))[2] == pytest.approx(
+        model.loss, rel=1e-4
+    )
     np.testing.assert_allclose(matrices, [model.inputs, model.outputs, model.nodes], atol=1e-4)
 
 

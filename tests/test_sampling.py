@@ -7,7 +7,7 @@ import pytest
 from gensim.models import Word2Vec as Gensim
 from reference import tree_path
 from scipy import stats
-from test_kernel import make
+from test_kernel import make, shape
 
 from fastw2v import Word2Vec
 from fastw2v.corpus.sampling import alias_table, keep_chances, noise_chances
@@ -29,9 +29,9 @@ def test_alias_table_holds_the_exact_distribution(seed, exponent):
 @pytest.mark.parametrize("reuse", [1, 8])
 def test_drawn_noise_follows_the_table(kernel, reuse):
     chances = noise_chances(np.arange(1, 15) ** 3, 0.75)
-    trainer, _, _ = make(kernel, 4, np.random.default_rng(0), noise=alias_table(chances), reuse=reuse)
+    trainer, _, _ = make(kernel, 4, np.random.default_rng(0), noise=alias_table(chances))
     words = np.empty(800_000, np.uint32)
-    trainer.draw_noise(words, 1)
+    trainer.draw_noise(words, 1, shape(reuse=reuse))
     assert stats.chisquare(np.bincount(words) / reuse, chances * len(words) / reuse).pvalue > 0.001
 
 

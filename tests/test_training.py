@@ -12,7 +12,7 @@ from helpers import assert_same_vectors, run_python, topic_purity, topic_sentenc
 from fastw2v import RULE_DEFAULT, RULE_DISCARD, RULE_KEEP, CallbackAny2Vec, DivergenceError, LineSentence, Word2Vec
 from fastw2v.corpus.sources import encode
 from fastw2v.training.growth import randomize
-from fastw2v.training.plans import busiest, copy_plan, noise_plan, text_shares
+from fastw2v.training.plans import busiest, copy_plan, text_shares
 from fastw2v.training.settings import Settings
 
 MODES = [
@@ -249,8 +249,3 @@ def test_copies_follow_the_corpus_that_is_trained_and_not_the_models_counts(mode
     corpus = encode([[third, "unknown", second, third]])
     lookup = corpus.lookup(np.array([0, 2]), np.array([2, 1]), 0.5)
     assert busiest(*text_shares(corpus, lookup)).tolist() == [0, 0.1, 0.2]
-
-
-@pytest.mark.parametrize(("sg", "window", "reuse"), [(1, 5, 16), (1, 10, 8), (1, 50, 1), (1, None, 1), (0, 50, 16)])
-def test_a_noise_word_serves_a_bounded_number_of_pairs(sg, window, reuse):
-    assert noise_plan(Settings(sg=sg, window=window), encode(np.zeros((2, 500), int)), 10**8)[1] == reuse

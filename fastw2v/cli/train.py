@@ -8,8 +8,8 @@ import time
 from contextlib import nullcontext, redirect_stdout
 from typing import Any
 
+from .. import presets
 from ..formats import exports
-from ..models import FastText
 from ..models.word2vec import Word2Vec
 from ..support.paths import name_of
 from .common import Arguments, add_command, interruptible, report
@@ -28,6 +28,7 @@ VALUES = {
     "sample": (float, "subsampling threshold; 0 keeps every word"),
     "alpha": (float, "first learning rate"),
     "min_alpha": (float, "last learning rate"),
+    "init_scale": (float, "a factor on the size of the starting vectors"),
     "min_n": (int, "fasttext: the shortest character n-gram"),
     "max_n": (int, "fasttext: the longest"),
     "bucket": (int, "fasttext: rows that the n-grams are hashed into"),
@@ -48,13 +49,9 @@ SWITCHES = {
     "per_pair": "one step with fresh noise words for each pair",
     "cbow_mean": "average the context, and do not sum it",
     "shrink_windows": "draw each window's radius at random",
+    "shuffle": "visit the sentences in a new order each epoch",
     "reread": "read the input again for each epoch, and use no temporary file",
 }
-
-
-def _arguments_of(kind: type) -> dict[str, inspect.Parameter]:
-    inherited = _arguments_of(Word2Vec) if kind is FastText else {}
-    return inherited | dict(inspect.signature(kind).parameters)
 
 
 def with_switch_values(arguments: list[str]) -> list[str]:
@@ -88,8 +85,12 @@ def with_switch_values(arguments: list[str]) -> list[str]:
 
 def _settings(args: Arguments) -> dict[str, Any]:
     settings = {name: getattr(args, name) for name in (*VALUES, *SWITCHES) if hasattr(args, name)}
+    if args.preset:
+        if not issubclass(MODELS[args.model], Word2Vec):
+            raise ValueError(f"--model {args.model} has no preset option")
+        settings = getattr(presets, args.preset.upper()) | settings
     asked = settings.keys() | ({"checkpoint"} if args.resume or args.checkpoint else set())
-    if foreign := asked - _arguments_of(MODELS[args.model]).keys():
+    if foreign := asked - inspect.signature(MODELS[args.model]).parameters.keys():
         raise ValueError(f"--model {args.model} has no {min(foreign).replace('_', '-')} option")
     if args.format == "fasttext" and args.model != "fasttext":
         raise ValueError("--format fasttext needs --model fasttext")
@@ -132,7 +133,7 @@ def train(args: Arguments) -> None:
     began, settings, inputs = time.perf_counter(), _settings(args), inputs_of(args)
     check_output(args, inputs)
     outputs = [os.path.join(args.output, name) for name in exports.FILES.get(args.format, ())] or [args.output]
-    resumable = "checkpoint" in _arguments_of(MODELS[args.model])
+    resumable = "checkpoint" in inspect.signature(MODELS[args.model]).parameters
     with checkpointing(args, outputs, inputs) if resumable else nullcontext() as checkpoint:
         model = _trained(args, settings, checkpoint)
         with rescuing(model, args.output, inputs):
@@ -164,7 +165,11 @@ def add_commands(commands: Any) -> None:
     parser.add_argument(
         "--model", choices=MODELS, default="word2vec", type=lambda name: name.lower().replace("-", "").replace("_", "")
     )
-    defaults = {name: one for kind in reversed(MODELS.values()) for name, one in _arguments_of(kind).items()}
+    names = [name.lower() for name in vars(presets) if name.isupper()]
+    parser.add_argument("--preset", choices=names, type=str.lower, help="ready settings, which other options override")
+    defaults = {
+        name: one for kind in reversed(MODELS.values()) for name, one in inspect.signature(kind).parameters.items()
+    }
     for name, (kind, text) in VALUES.items():
         text += "" if defaults[name].default is None else f" (default: {defaults[name].default})"
         parser.add_argument(f"--{name.replace('_', '-')}", type=kind, default=argparse.SUPPRESS, help=text)

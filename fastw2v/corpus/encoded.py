@@ -40,11 +40,15 @@ class EncodedCorpus:
             self.lexicon.absorb(lexicon, ids)
             self._digest.update(ids.data)
             self._spool.append(ids)
-        self.length = self._spool.length
+        self.length, self.on_disk = self._spool.length, self._spool.on_disk
 
     def ids(self) -> Array:
         """The whole stream. Drop the array soon: pages of a spilled corpus stay resident while it lives."""
         return self._spool.array()
+
+    def read_ahead(self, starts: Array, length: int) -> None:
+        """Start reading these ranges of a corpus that is on disk."""
+        self._spool.read_ahead(starts, length)
 
     def lookup(self, ids: Array, rows: Array, chances: Array | float = 1.0) -> Array:
         """For END and then each id: its row, and its chance to stay out of 2 ** 31. Other ids never stay."""

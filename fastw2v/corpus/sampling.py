@@ -57,7 +57,7 @@ class Noise:
     def _totals(self) -> Array:
         return np.cumsum(self.chances)
 
-    def table(self, draws: int, seed: int) -> Array:
+    def table(self, draws: int, seed: int | list[int]) -> Array:
         """An alias table for a run with about this many draws. A short run gets a table of words drawn now."""
         if draws * tuning.POOL_FROM >= len(self.chances):
             return self._alias

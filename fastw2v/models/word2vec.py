@@ -90,6 +90,10 @@ class Word2Vec(Saved):
         Draw each side's radius at random, so that near words count for more.
     hashfxn, batch_words, compute_loss
         Accepted for gensim's sake, and without effect.
+    shuffle : bool
+        Visit the sentences in a new order each epoch, which depends only on the seed. False keeps the given order.
+    init_scale : float
+        A factor on the size of the random starting vectors. Larger ones learn sooner, which helps short runs.
     per_pair : bool
         Train as classic SGD does, with a step and fresh noise words for each pair. It is slower.
     softmax : bool
@@ -164,6 +168,8 @@ class Word2Vec(Saved):
     batch_words = Setting[int]()
     compute_loss = Setting[bool]()
     shrink_windows = Setting[bool]()
+    shuffle = Setting[bool]()
+    init_scale = Setting[float]()
     per_pair = Setting[bool]()
     softmax = Setting[bool]()
     reread = Setting[bool]()
@@ -208,6 +214,8 @@ class Word2Vec(Saved):
         max_final_vocab: int | None = None,
         shrink_windows: bool = True,
         *,
+        shuffle: bool = True,
+        init_scale: float = 1.0,
         per_pair: bool = False,
         softmax: bool = False,
         reread: bool = False,
@@ -223,7 +231,7 @@ class Word2Vec(Saved):
             negative=negative, ns_exponent=ns_exponent, cbow_mean=cbow_mean, epochs=epochs, null_word=null_word,
             sorted_vocab=sorted_vocab, batch_words=batch_words, compute_loss=compute_loss,
             max_final_vocab=max_final_vocab, shrink_windows=shrink_windows, per_pair=per_pair, softmax=softmax,
-            reread=reread, encoding=encoding,
+            shuffle=shuffle, init_scale=init_scale, reread=reread, encoding=encoding,
         )  # fmt: skip
         self._start(settings, self._empty_vectors(settings))
         settings.check_objectives(0, self._ngrams is not None)

@@ -46,10 +46,22 @@ NUMBERS = {
     "sample": (0, 1e30),
     "min_count": (0, 1e30),
     "ns_exponent": (-100, 100),
+    "init_scale": (1e-6, 1e3),
     "smoothing": (0, 1),
     "shift": (1e-30, 1e30),
     "power": (0, 10),
     "x_max": (1e-30, 1e30),
     "memory": (1 << 16, 1e30),
 }
-SWITCHES = ("sg", "hs", "cbow_mean", "sorted_vocab", "null_word", "shrink_windows", "per_pair", "softmax", "reread")
+SWITCHES = (
+    "sg",
+    "hs",
+    "cbow_mean",
+    "sorted_vocab",
+    "null_word",
+    "shrink_windows",
+    "per_pair",
+    "softmax",
+    "reread",
+    "shuffle",
+)

@@ -95,3 +95,14 @@ class Spool:
             return self._memory[: self.length]
         access = mmap.ACCESS_WRITE if writable else mmap.ACCESS_READ
         return np.frombuffer(mmap.mmap(self._file.fileno(), 0, access=access), self._memory.dtype)
+
+    @property
+    def on_disk(self) -> bool:
+        return self._file is not None
+
+    def read_ahead(self, starts: Array, length: int) -> None:
+        """Ask the system to read these ranges of values from the file, each in one piece."""
+        if self._file and hasattr(os, "posix_fadvise"):
+            size = self._memory.itemsize
+            for start in sorted(starts.tolist()):
+                os.posix_fadvise(self._file.fileno(), start * size, length * size, os.POSIX_FADV_WILLNEED)

@@ -37,6 +37,8 @@ SHORTLIST_FROM = 5  # This many queries repay rounding the rows to bytes first.
 ANALOGY_CANDIDATES = 5  # Other spellings of a question's own words may come before the answer.
 
 # Training
+SHUFFLE_BLOCK = 1 << 16  # Ids of a corpus on disk that are read in one piece: 256 KB, which repays a seek.
+SHUFFLE_GROUP = 256  # Blocks from all over that corpus whose sentences are mixed. They take 64 MB of memory.
 PAD_FROM = 4  # Ids for each row of a matrix. A run this long repays copying the rows into a padded matrix.
 POOL_FROM = 8  # Words for each noise word that a run needs. Drawing so few is quicker than building an alias table.
 HOST_CANDIDATES = 256  # Old words that are considered as the neighbour of each new word in the Huffman tree.
@@ -44,9 +46,13 @@ INTERRUPT_GRACE = 0.5  # Seconds that running chunks get after Ctrl-C, so that t
 CHUNK_COST = 1 << 30  # Multiplications in the scores of one chunk: some tens of milliseconds.
 LARGEST_CHUNK = 1 << 18  # Ids. Larger chunks would leave threads idle at the end of an epoch.
 SMALLEST_CHUNK = 1 << 12  # Ids. Smaller chunks would spend their time in Python.
-NOISE_REUSE = 16  # Windows that one noise word serves while its row is in cache.
-NOISE_PAIRS = 100  # Pairs in all those windows. Far more would push a rare word's row away.
-REUSE_FROM = 2_000_000  # Ids in all epochs. A smaller job is quick anyway, and needs varied noise.
+STEP_LOAD = 0.6  # The learning rate times the pairs in a step. With few keys, training diverged from about 0.8.
+SHARED_LOAD = 1.5  # The same for a noise word that serves several windows. Its slope is lower than a true pair's.
+SHARED_REPEATS = 0.05  # The part of that load which falls on repeated words. Above it, windows share no step.
+CBOW_LOAD = 6  # One window of CBOW moves the rows about as far as this many pairs of skip-gram do.
+BASELINE = 0.75  # Of the noise words' mean slope. Neighbours were the most stable between seeds near this share.
+NOISE_PAIRS = 80  # Pairs that one noise word serves while its row is in cache. More make its row jump about.
+SHARE_FROM = 2_000_000  # Ids in all epochs. A smaller job is quick anyway, so its windows share no noise words.
 COPY_VISITS = 60_000  # Copying slows the learning of a row, so it needs this many visits.
 MOST_COPIES = 2048  # Copied rows of one matrix. Rarer rows seldom meet in two caches.
 MOST_COPIED_FLOATS = 1 << 19  # A worker's copies must stay near its core's cache.

@@ -19,8 +19,8 @@ from .settings import Settings
 logger = logging.getLogger(__name__)
 
 
-def randomize(rows: Array, seed: int | list[int], workers: int = 1) -> None:
-    """Fill rows uniformly within 1 / dimensions of zero. These are gensim's values, with any number of workers."""
+def randomize(rows: Array, seed: int | list[int], workers: int = 1, scale: float = 1) -> None:
+    """Fill rows uniformly within scale / dimensions of zero. With any number of workers, these are gensim's draws."""
 
     def fill(block: slice) -> None:
         draws, odd = divmod(block.start * rows.shape[1], 2)  # One draw makes two values.
@@ -28,7 +28,7 @@ def randomize(rows: Array, seed: int | list[int], workers: int = 1) -> None:
         values = generator.random(odd + rows[block].size, np.float32)[odd:]
         values *= 2
         values -= 1
-        np.divide(values.reshape(-1, rows.shape[1]), rows.shape[1], out=rows[block])
+        np.divide(values.reshape(-1, rows.shape[1]), rows.shape[1] / scale, out=rows[block])
 
     list(ordered_map(fill, row_blocks(rows, 1 << 20), workers))
 
@@ -40,7 +40,7 @@ def start_table(settings: Settings, keys: list[Key], counts: Array, ngrams: NGra
     table = Table(vocabulary, Rows.zeros(len(keys), size, threads))
     if ngrams:
         table.bags = Bags(ngrams, vocabulary, Rows.zeros(ngrams.bucket + len(keys), size, threads))
-    randomize((table.bags.parts if table.bags else table.rows).values, settings.seed, threads)
+    randomize((table.bags.parts if table.bags else table.rows).values, settings.seed, threads, settings.init_scale)
     if table.bags:
         table.bags.show(table.rows, np.arange(len(keys)))
     return table
@@ -89,7 +89,7 @@ def grow_table(
         vocabulary.rare.remember(lexicon, np.where((rows < 0) & (totals < least), totals, 0))
         if len(new):
             start = np.empty((len(new), table.size), np.float32)
-            randomize(start, [settings.seed, old])
+            randomize(start, [settings.seed, old], scale=settings.init_scale)
             if bags:  # A new word starts near what its n-grams say.
                 bags.parts.write(bags.ngrams.bucket + rows[new], start)
             table.rows.write(rows[new], bags.compose(rows[new]) if bags else start)

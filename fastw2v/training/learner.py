@@ -3,13 +3,13 @@
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
-from itertools import takewhile
+from itertools import groupby, repeat, takewhile
 from typing import NamedTuple
 
 import numpy as np
 
 from .._native import kernel
-from .._native.kernel.records import Inputs, Objective, Sharing, Window
+from .._native.kernel.records import Inputs, Objective, Order, Sharing, Window
 from ..corpus.encoded import EncodedCorpus
 from ..corpus.sampling import Noise, keep_chances
 from ..support import limits, tuning
@@ -32,6 +32,15 @@ class Stretch(NamedTuple):
     offset: int  # The ids of the epoch that come before this corpus.
     stop: int  # The id of the corpus at which to end.
     boost: float = 1  # A factor on the learning rate.
+
+
+def _chunks(corpus: EncodedCorpus, order: Order, starts: range) -> Iterator[tuple[int, Array]]:
+    """Each start with the ids. A corpus on disk is mapped again for each group of blocks, which frees the last one."""
+    span = order.group * order.block or tuning.SHUFFLE_BLOCK * 16
+    for group, members in groupby(starts, lambda start: start // span):
+        if order.blocks is not None:  # The next group is read while this one trains.
+            corpus.read_ahead(order.blocks[group * order.group : (group + 2) * order.group] * order.block, order.block)
+        yield from zip(members, repeat(corpus.ids()))
 
 
 class Learner:
@@ -62,7 +71,9 @@ class Learner:
             ids, rows[ids], keep_chances(self.counts[rows[ids]], self.settings.sample, self.counts.sum())
         )
 
-    def trainer(self, arrays: dict[str, Array], objective: Objective, sharing: Sharing) -> kernel.build.Trainer:
+    def trainer(
+        self, arrays: dict[str, Array], objective: Objective, sharing: Sharing, order: Order
+    ) -> kernel.build.Trainer:
         """The kernel trusts its arrays, so they must come from `matrices`. A frozen objective only measures."""
         settings, bags, (left, right) = self.settings, self.table.bags, self.settings.reach
         if bags and settings.sg:  # With subwords, the kernel's window lies around the input word.
@@ -74,7 +85,7 @@ class Learner:
         objective = objective._replace(outputs=outputs, nodes=nodes, links=self.links, softmax=settings.softmax)
         shrink = settings.shrink_windows and settings.window is not None and not objective.frozen
         window = Window(left, right, shrink, bool(settings.sg), bool(settings.cbow_mean))
-        return kernel.build.Trainer(settings.vector_size, inputs, objective, window, sharing)
+        return kernel.build.Trainer(settings.vector_size, inputs, objective, window, sharing, None, order)
 
     @contextmanager
     def _open_matrices(self, stretch: Stretch, position: Position) -> Iterator[dict[str, Array]]:
@@ -110,22 +121,25 @@ class Learner:
         lookup, total = self.lookup(corpus, stretch.rows), position.epochs * position.epoch_ids
         shares, noise = plans.text_shares(corpus, lookup), self.noise()
         repeat_chance = max(noise.repeat_chance, float(np.square(shares[1] / max(shares[1].sum(), 1e-30)).sum()))
-        entropy = np.random.SeedSequence(settings.seed, spawn_key=(position.stream, position.epoch, offset))
+        entropy = np.random.SeedSequence(settings.seed, spawn_key=(position.stream, offset))
         seed, negative = int(entropy.generate_state(1, np.uint64)[0]), 0 if settings.softmax else settings.negative
         draws = 64 + corpus.length * negative * plans.usual_context(settings, corpus)
-        ring, reuse = plans.noise_plan(settings, corpus, total)
-        objective = Objective(
-            noise=noise.table(draws, seed) if negative else None, negative=negative, ring=ring, reuse=reuse
+        order = plans.visiting_order(settings, corpus, seed, position.epoch)
+        shareable = not (self.table.bags or settings.hs or settings.softmax) and (
+            self.locks is None or bool(settings.sg)
         )
+        steps = plans.Steps(settings, repeat_chance, plans.usual_context(settings, corpus), total, shareable)
+        objective = Objective(noise=noise.table(draws, [seed, position.epoch]) if negative else None, negative=negative)
         sharing = plans.copy_plan(settings, plans.busiest(*shares), self.links, total)
         size, finished, paused = plans.chunk_size(settings, len(self.counts), corpus, stop), dict[int, Trained](), False
         starts = range(position.ids_done - offset, stop, size)
 
-        def train_chunk(start: int) -> None:
+        def train_chunk(chunk: tuple[int, Array]) -> None:
+            start, ids = chunk
             end = min(start + size, stop)
             first, last = (boost * position.alpha_at(offset + at, settings) for at in (start, end))
-            pairs = plans.pairs_per_step(settings, max(first, last), repeat_chance)
-            words, examples, loss, spread = trainer.train(corpus.ids(), lookup, start, end, seed, first, last, pairs)
+            shape = steps.shape(max(first, last))
+            words, examples, loss, spread = trainer.train(ids, lookup, start, end, seed, first, last, shape)
             if not spread < limits.DIVERGED_SCORE:
                 self.table.diverged = True
                 raise DivergenceError(
@@ -145,8 +159,11 @@ class Learner:
                 paused = record(result) or paused
 
         with self._open_matrices(stretch, position) as arrays:
-            trainer, timer = self.trainer(arrays, objective, sharing), threading.Timer(tuning.INTERRUPT_GRACE, halt)
-            todo = takewhile(lambda _: not paused, starts)
+            trainer, timer = (
+                self.trainer(arrays, objective, sharing, order),
+                threading.Timer(tuning.INTERRUPT_GRACE, halt),
+            )
+            todo = takewhile(lambda _: not paused, _chunks(corpus, order, starts))
             try:
                 with closing(ordered_map(train_chunk, todo, settings.threads, timer.start)) as results:
                     for _ in results:

@@ -1,36 +1,71 @@
-"""How the work is cut up: pairs in a step, ids in a chunk, how long a noise word serves, and which rows are copied."""
+"""How the work is cut up: the shape of a step, the order of sentences, the size of a chunk, and the copied rows."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
-from .._native.kernel.records import Sharing
+from .._native import kernel
+from .._native.kernel.records import Order, Shape, Sharing
 from ..corpus.encoded import EncodedCorpus
 from ..support import tuning
 from ..support.hints import Array
 from .settings import Settings
 
-
-def pairs_per_step(settings: Settings, alpha: float, repeat_chance: float) -> int:
-    """Pairs in one step do not see each other's changes, so together they can overshoot.
-
-    The risk grows with the learning rate, and with the chance that two of them have the same word.
-    """
-    if settings.per_pair:
-        return 1
-    return next((n for n in range(16, 1, -1) if alpha * n * (1 + 4 * n * repeat_chance) <= 0.6), 1)
+X: dict = {}
 
 
-def noise_plan(settings: Settings, corpus: EncodedCorpus, total_ids: int) -> tuple[int, int]:
-    """How many noise words wait in line, and how often each is used before it is replaced.
+class Steps(NamedTuple):
+    """What decides the shape of the steps on one corpus."""
 
-    A word that is used again is still in this core's cache. It comes back only when the window has moved on.
-    """
-    if settings.per_pair or total_ids < tuning.REUSE_FROM:
-        return 30, 1
-    uses = tuning.NOISE_PAIRS // (usual_context(settings, corpus) if settings.sg else 1)
-    reuse = min(1 << max(uses.bit_length() - 1, 0), tuning.NOISE_REUSE)  # The kernel needs a power of two.
-    return min(settings.negative * (sum(settings.reach) + 2), 2**16), reuse
+    settings: Settings
+    repeat_chance: float  # The chance that two words of the text, or two noise words, are the same.
+    context: int
+    total_ids: int
+    shareable: bool  # Whether the kernel can serve several windows in one step of this model.
+
+    def shape(self, alpha: float) -> Shape:
+        """Pairs in one step do not see each other's changes, so together they can overshoot.
+
+        The risk grows with the learning rate, and with the chance that two of them have the same word.
+        """
+        settings, negative, repeats = self.settings, self.settings.negative, self.repeat_chance
+        if settings.per_pair:
+            return Shape(inputs=1)._replace(**X.get("shape", {}))
+        inputs = next((n for n in range(16, 1, -1) if alpha * n * (1 + 4 * n * repeats) <= tuning.STEP_LOAD), 1)
+        if self.total_ids < tuning.SHARE_FROM:
+            return Shape(inputs)
+        # Three centres need eight output rows in the registers, unless they have several steps' worth of noise words.
+        widest = 3 if negative >= (3 if kernel.build.STEP_OUTPUTS >= 8 else 9) else 2
+        for centres in range(widest if self.shareable else 1, 1, -1):
+            noise_words = negative if centres == 3 else math.ceil(0.8 * negative)
+            load = centres * (min(self.context, 16) if settings.sg else tuning.CBOW_LOAD) * negative / noise_words
+            if alpha * load <= tuning.SHARED_LOAD and alpha * load**2 * repeats <= tuning.SHARED_REPEATS:
+                return self._with_ring(Shape(16, centres, noise_words, baseline=tuning.BASELINE), load)._replace(
+                    **X.get("shape", {})
+                )
+        return self._with_ring(
+            Shape(inputs, 1, negative), min(self.context, inputs) if settings.sg else tuning.CBOW_LOAD
+        )
+
+    def _with_ring(self, shape: Shape, load: float) -> Shape:
+        """A noise word that is used again is still in this core's cache. It returns once the window has moved on."""
+        uses = max(int(tuning.NOISE_PAIRS / load), 1)
+        ring = shape.noise_words * min((sum(self.settings.reach) + 2) // shape.centres + 1, 64)
+        return shape._replace(ring=ring, reuse=1 << uses.bit_length() - 1)  # The kernel needs a power of two.
+
+
+def visiting_order(settings: Settings, corpus: EncodedCorpus, seed: int, epoch: int) -> Order:
+    """A new order of the corpus's sentences for each seed and epoch."""
+    if not settings.shuffle:
+        return Order(epoch)
+    whole, count = corpus.length // tuning.SHUFFLE_BLOCK, -(-corpus.length // tuning.SHUFFLE_BLOCK)
+    blocks = np.append(np.random.default_rng([seed, epoch]).permutation(whole), np.arange(whole, count))
+    groups = -(-count // tuning.SHUFFLE_GROUP) if corpus.on_disk else 1
+    sentence = corpus.length // max(corpus.sentences, 1)
+    return Order(
+        epoch, blocks, tuning.SHUFFLE_BLOCK, -(-count // groups), 1 << min(max(sentence.bit_length() - 1, 1), 8)
+    )
 
 
 def text_shares(corpus: EncodedCorpus, lookup: Array) -> tuple[Array, Array]:

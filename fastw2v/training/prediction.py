@@ -4,7 +4,7 @@ from itertools import compress
 
 import numpy as np
 
-from .._native.kernel.records import Objective, Sharing
+from .._native.kernel.records import Objective, Order, Shape, Sharing
 from ..corpus.encoded import END, EncodedCorpus
 from ..support.hints import Array, Key
 from ..vectors.queries import best_places
@@ -18,9 +18,11 @@ def sentence_scores(learner: Learner, corpus: EncodedCorpus, sentences: int | No
     rows = learner.table.vocabulary.find(corpus.lexicon)
     lookup, ids = corpus.lookup(np.flatnonzero(rows >= 0), rows[rows >= 0]), corpus.ids()
     arrays = {name: matrix.for_reading() for name, matrix in learner.matrices().items()}
-    trainer = learner.trainer(arrays, Objective(frozen=True), Sharing())
+    trainer = learner.trainer(arrays, Objective(frozen=True), Sharing(), Order())
     ends = np.flatnonzero(ids == END)[:sentences].tolist()
-    return -np.array([trainer.train(ids, lookup, a, b, 0, 0, 0, 16)[2] for a, b in zip([0, *ends], ends)], np.float32)
+    return -np.array(
+        [trainer.train(ids, lookup, a, b, 0, 0, 0, Shape())[2] for a, b in zip([0, *ends], ends)], np.float32
+    )
 
 
 def likeliest_words(learner: Learner, context: list[Key], topn: int) -> list[tuple[Key, float]] | None:

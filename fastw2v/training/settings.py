@@ -31,6 +31,8 @@ class Settings(CommonSettings):
     per_pair: bool = False
     softmax: bool = False
     reread: bool = False
+    shuffle: bool = True
+    init_scale: float = 1.0
 
     @property
     def reach(self) -> tuple[int, int]:

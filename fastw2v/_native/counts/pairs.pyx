@@ -7,7 +7,7 @@ import numpy as np
 
 from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
 
-from ..kernel.subsampling cimport Chunk, chunk_of, subsample
+from ..kernel.subsampling cimport Span, Text, span_of, subsample, text_of
 from ..shared.bits cimport trailing_zeros
 from ..shared.simd cimport prefetch
 from ..text.lexicon cimport END
@@ -25,22 +25,23 @@ cdef class Stretch:
         self, const int32_t[::1] ids, const uint32_t[:, ::1] lookup, Py_ssize_t start, Py_ssize_t stop,
         Py_ssize_t words, Py_ssize_t left, Py_ssize_t right, uint64_t seed,
     ):
-        cdef Chunk chunk = chunk_of(ids, lookup, seed, start, stop, left, right)
+        cdef Text text = text_of(ids, lookup, seed, 0)
+        cdef Span span = span_of(&text, start, stop, left, right)
         cdef Py_ssize_t i
         self.left, self.right, self.words = left, right, words
-        self.kept = np.empty(chunk.room, np.int32)
+        self.kept = np.empty(span.room, np.int32)
         counts = np.zeros(words + 1, np.int64)
         cdef int64_t[::1] at = counts
         with nogil:
-            subsample(&chunk, &self.kept[0])
-            self.length = chunk.length
-            for i in range(chunk.first, chunk.last):
+            subsample(&text, &span, &self.kept[0], 0)
+            self.length = span.end
+            for i in range(span.first, span.last):
                 at[self.kept[i] + 1] += self.kept[i] != END
         self.starts = np.cumsum(counts)
         self.places = np.empty(self.starts[words] + 1, np.uint32)
         at = self.starts.copy()
         with nogil:
-            for i in range(chunk.first, chunk.last):
+            for i in range(span.first, span.last):
                 if self.kept[i] != END:
                     self.places[at[self.kept[i]]] = <uint32_t>i
                     at[self.kept[i]] += 1

@@ -1,7 +1,10 @@
 from collections.abc import Sequence
 
 from ...support.hints import Array
-from .records import Documents, Inputs, Objective, Sharing, Window
+from .records import Documents, Inputs, Objective, Order, Shape, Sharing, Window
+
+STEP_INPUTS: int
+STEP_OUTPUTS: int
 
 class Trainer:
     def __init__(
@@ -12,13 +15,23 @@ class Trainer:
         window: Window,
         sharing: Sharing = ...,
         documents: Documents | None = None,
+        order: Order = ...,
     ) -> None: ...
     def halt(self) -> None: ...
     def train(
-        self, ids: Array, lookup: Array, start: int, stop: int, seed: int, alpha: float, final_alpha: float, tile: int
+        self,
+        ids: Array,
+        lookup: Array,
+        start: int,
+        stop: int,
+        seed: int,
+        alpha: float,
+        final_alpha: float,
+        shape: Shape,
     ) -> tuple[int, int, float, float]: ...
-    def draw_noise(self, words: Array, seed: int) -> None: ...
-    def step(self, input_rows: Sequence[int], output_rows: Sequence[int], labels: int, alpha: float) -> float: ...
+    def draw_noise(self, words: Array, seed: int, shape: Shape) -> None: ...
+    def visited(self, ids: Array, start: int, stop: int, seed: int) -> list[tuple[int, int]]: ...
+    def step(self, input_rows: Sequence[int], output_rows: Sequence[int], weights: Array, alpha: float) -> float: ...
 
 class Search:
     def __init__(self, queries: Array, topn: int, skipped: Array, banned: Array | None) -> None: ...

@@ -1,15 +1,23 @@
 # Noise words from an alias table, drawn ahead so that their rows are in cache when they are needed.
+# The draws are spread evenly, so each word comes up about as often as it should even in a short time.
 #
 # They wait in a ring. Each use moves on one place, and every `reuse`-th use replaces the word that
 # it took. The ring's length is odd and `reuse` is a power of two, so each word serves `reuse` times.
+
+cdef enum:
+    NEAR_RING = 64
+    RING_AHEAD = 8
+
 
 cdef void draw_batch(Noise* noise) noexcept nogil:
     cdef uint64_t draw
     cdef uint32_t word, keep
     cdef int i
     for i in range(NOISE_BATCH):
-        draw = random_at(noise.seed, noise.drawn + i)
-        word = below(draw, noise.words)
+        draw = spread_at(noise.seed, 0, noise.drawn + i)
+        # The whole part of draw * words / 2 ** 64 is the word, and its fraction is compared with the threshold.
+        draw = (draw >> 32) * noise.words + ((draw & 0xFFFFFFFFU) * noise.words >> 32)
+        word = draw >> 32
         keep = -<uint32_t>(<uint32_t>draw < noise.table[2 * <size_t>word])
         noise.batch[i] = (word & keep) | (noise.table[2 * <size_t>word + 1] & ~keep)
     noise.drawn += NOISE_BATCH
@@ -38,5 +46,7 @@ cdef inline uint32_t next_noise(Noise* noise, Weights* outputs, Width width) noe
     if noise.uses & (noise.reuse - 1) == 0:
         noise.ring[at] = fresh_word(noise)
         fetch_row(row_of(outputs, noise.ring[at]), width)
+    if noise.length > NEAR_RING:  # So many rows do not stay in the first cache.
+        fetch_row(row_of(outputs, noise.ring[at + RING_AHEAD - noise.length * (at + RING_AHEAD >= noise.length)]), width)
     noise.at = 0 if at + 1 == noise.length else at + 1
     return word

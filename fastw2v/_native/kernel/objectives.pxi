@@ -1,37 +1,78 @@
-# An objective chooses the output rows and the labels that go with a target word.
+# An objective chooses the output rows that go with some target words, and the weight of each score.
 
-cdef inline void sample_negatives(Predictor* predictor, Row* x, Row* dx, int n, int32_t target) noexcept nogil:
-    """Negative sampling: the target is a true pair, and each noise word is a false one."""
+cdef inline int bit_count(Mask mask) noexcept nogil:
+    return 0x4332322132212110ULL >> 4 * mask & 15
+
+
+cdef void fill_patterns(Predictor* predictor) noexcept nogil:
+    """Weigh a centre by whether the input row predicts it, and a noise word by how many centres the row predicts.
+
+    So the expected gradient is that of a fresh set of noise words for each pair, however few a step has.
+    """
+    cdef int slots = predictor.centres + predictor.noise_words, mask, j
+    cdef float noise
+    predictor.noise_weight = predictor.negative / <float>max(predictor.noise_words, 1)
+    for mask in range(1 << predictor.centres):
+        noise = -bit_count(mask) * predictor.noise_weight
+        for j in range(SLOTS):
+            predictor.patterns[0][mask][j] = mask >> j & 1 if j < predictor.centres else noise * (j < min(slots, MAX_OUTPUTS))
+            predictor.patterns[1][mask][j] = noise * (j < MAX_OUTPUTS)
+            predictor.patterns[2][mask][j] = noise * (j < slots % MAX_OUTPUTS)
+
+
+cdef void spare_targets(Predictor* predictor, Targets targets, int32_t word, int n, float* weights) noexcept nogil:
+    """A noise word counts for nothing against the pairs whose target it is."""
+    cdef int i, p
+    for p in range(targets.count):
+        for i in range(n if targets.words[p] == word else 0):
+            weights[i * SLOTS] += (targets.masks[i] >> p & 1) * predictor.noise_weight
+
+
+cdef inline void sample_negatives(Predictor* predictor, Row* x, Row* dx, int n, Targets targets) noexcept nogil:
+    """Negative sampling: each target makes true pairs, and each noise word makes false ones."""
     cdef Row o[MAX_OUTPUTS]
-    cdef int _, m = 1, labels = 1
-    cdef uint32_t word
-    o[0] = row_of(&predictor.outputs, target)
-    for _ in range(predictor.negative):
-        if m == MAX_OUTPUTS:
-            step(predictor, x, dx, n, o, m, labels)
-            m = labels = 0
-        word = next_noise(&predictor.noise, &predictor.outputs, predictor.width)
-        if word != <uint32_t>target:
-            o[m] = row_of(&predictor.outputs, word)
-            m += 1
-    step(predictor, x, dx, n, o, m, labels)
-    predictor.scores += n * (<int64_t>predictor.negative + 1)
+    cdef float weights[(MAX_INPUTS + 1) * SLOTS]
+    cdef int32_t words[MAX_CENTRES]
+    cdef int32_t word
+    cdef int i, m, kind = 0, first = predictor.centres, left = first + predictor.noise_words
+    for i in range(MAX_CENTRES):  # The last target fills the spare slots, where its weight is zero.
+        words[i] = targets.words[min(i, targets.count - 1)]
+    for i in range(first):
+        o[i] = row_of(&predictor.outputs, words[i])
+    memset(weights + n * SLOTS, 0, SLOTS * sizeof(float))
+    while left:
+        m = min(left, <int>MAX_OUTPUTS)
+        for i in range(n):
+            memcpy(weights + i * SLOTS, predictor.patterns[kind][targets.masks[i]], SLOTS * sizeof(float))
+        for i in range(first, m):
+            word = <int32_t>next_noise(&predictor.noise, &predictor.outputs, predictor.width)
+            o[i] = row_of(&predictor.outputs, word)
+            if (word == words[0]) | (word == words[1]) | (word == words[2]) | (word == words[3]):
+                spare_targets(predictor, targets, word, n, weights + i)
+        if predictor.pulled:
+            set_pulls(predictor, targets.masks, n, o + first, m - first)
+        step(predictor, x, dx, n, o, m, weights)
+        left -= m
+        first, kind = 0, 1 + (left < MAX_OUTPUTS)
 
 
 cdef inline void follow_tree(Predictor* predictor, Row* x, Row* dx, int n, int32_t target) noexcept nogil:
     """Hierarchical softmax: predict the branch at each node between the target and the root."""
     cdef Row o[MAX_OUTPUTS]
-    cdef int m, labels
+    cdef float weights[(MAX_INPUTS + 1) * SLOTS]
+    cdef int m, i
     cdef int64_t link = predictor.links[target]
+    memset(weights + n * SLOTS, 0, SLOTS * sizeof(float))
     while link >= 0:
-        m = labels = 0
+        m = 0
+        memset(weights, 0, SLOTS * sizeof(float))
         while link >= 0 and m < MAX_OUTPUTS:
-            o[m] = row_of(&predictor.nodes, link >> 1)
-            labels |= <int>(~link & 1) << m
+            o[m], weights[m] = row_of(&predictor.nodes, link >> 1), 1 - 2 * <int>(link & 1)
             link = predictor.links[predictor.words + (link >> 1)]
             m += 1
-        step(predictor, x, dx, n, o, m, labels)
-        predictor.scores += n * m
+        for i in range(1, n):
+            memcpy(weights + i * SLOTS, weights, SLOTS * sizeof(float))
+        step(predictor, x, dx, n, o, m, weights)
 
 
 cdef inline void fetch_target(Predictor* predictor, int32_t target) noexcept nogil:
@@ -95,15 +136,15 @@ cdef void full_softmax(Predictor* predictor, Row* x, Row* dx, int n, int32_t tar
     for group in range(groups):
         word_group(predictor, group, o)
         g = predictor.logits + group * MAX_INPUTS * SLOTS
-        update(x, dx, n, o, MAX_OUTPUTS, g, predictor.outputs.frozen, predictor.width)
+        update(predictor, x, dx, n, o, MAX_OUTPUTS, g, GENERAL)
     predictor.scores += n * predictor.words
 
 
-cdef inline void predict(Predictor* predictor, Row* x, Row* dx, int n, int32_t target) noexcept nogil:
-    """Train n input rows to predict one word."""
+cdef inline void predict(Predictor* predictor, Row* x, Row* dx, int n, Targets targets) noexcept nogil:
+    """Train n input rows to predict their targets. Only negative sampling alone can have more than one."""
     if predictor.logits:
-        full_softmax(predictor, x, dx, n, target)
+        full_softmax(predictor, x, dx, n, targets.words[0])
     if predictor.links:
-        follow_tree(predictor, x, dx, n, target)
+        follow_tree(predictor, x, dx, n, targets.words[0])
     if predictor.negative:
-        sample_negatives(predictor, x, dx, n, target)
+        sample_negatives(predictor, x, dx, n, targets)

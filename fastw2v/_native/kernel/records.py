@@ -51,10 +51,6 @@ class Objective(NamedTuple):
         The noise words for each prediction. 0 turns off negative sampling.
     softmax : bool
         Use the full softmax over all words.
-    ring : int
-        How many noise words are drawn ahead, so that their rows reach the cache in time.
-    reuse : int
-        How often each noise word is used. It must be a power of two.
     frozen : bool
         Never store to `outputs` or `nodes`, which may then be read-only.
     """
@@ -65,8 +61,6 @@ class Objective(NamedTuple):
     noise: Array | None = None
     negative: int = 0
     softmax: bool = False
-    ring: int = 0
-    reuse: int = 1
     frozen: bool = False
 
 
@@ -139,3 +133,60 @@ class Documents(NamedTuple):
     tags: Array
     locks: Array | None = None
     frozen: bool = False
+
+
+class Order(NamedTuple):
+    """The order in which sentences are visited. The default is that of the corpus.
+
+    The corpus is cut into blocks, which are dealt into groups. One group is visited after another, and within a
+    group all sentences are shuffled. So a corpus on disk is read in whole blocks, from many places at once.
+
+    Attributes
+    ----------
+    epoch : int
+        Under one seed, each epoch has another order, and subsampling and radii even out over the epochs.
+    blocks : int64 array, optional
+        The number of each block, in the order of the groups. A last block that is short must stay last.
+    block : int
+        The ids in a block. It is a multiple of `cell`.
+    group : int
+        The blocks in a group.
+    cell : int
+        Sentences that start within the same so many ids stay together.
+    """
+
+    epoch: int = 0
+    blocks: Array | None = None
+    block: int = 0
+    group: int = 0
+    cell: int = 0
+
+
+class Shape(NamedTuple):
+    """How pairs are packed into steps. Each call of `Trainer.train` may have its own.
+
+    Attributes
+    ----------
+    inputs : int
+        The most input rows in one step of skip-gram.
+    centres : int
+        How many neighbouring windows share a step, from 1 to 4. More than one needs negative sampling alone,
+        without bags or documents, and for CBOW without locked or frozen inputs.
+    noise_words : int
+        How many noise words stand in for the `negative` of each pair. 0 means `negative` itself.
+    ring : int
+        How many noise words are drawn ahead, so that their rows reach the cache in time.
+    reuse : int
+        How often each noise word is used. It must be a power of two.
+    baseline : float
+        The share of the noise words' mean slope that is taken as a baseline. See variance.pxi. It needs negative
+        sampling alone, without bags or documents.
+    """
+
+    inputs: int = 16
+    centres: int = 1
+    noise_words: int = 0
+    ring: int = 30
+    reuse: int = 1
+    baseline: float = 0
+    lead: int = 2

@@ -1,45 +1,23 @@
 # The one gradient step: score some input rows against some output rows, then move both.
 #
-# For a score s = x . o with sign y (+1 for a true pair, -1 for noise), the loss is log(1 + e)
-# with e = exp(-y s). Its slope gives g = alpha y e / (1 + e), then x += g o and o += g x.
+# Each score s = x . o has a weight w, which is positive for a true pair and negative for noise. With y as its sign,
+# the loss is |w| log(1 + e), where e = exp(-y s). Its slope gives g = alpha w e / (1 + e), then x += g o and o += g x.
 #
 # Threads write to the same rows without locks (Hogwild). A rare lost update is noise that SGD
 # absorbs. Where rows are zero-padded to whole vectors, no update makes the padding non-zero.
 #
+# With a baseline, the input rows get one term more, which variance.pxi explains.
+#
 # Throughout, x lists n input rows, dx the rows that their changes are added to, and o lists m output rows.
-
-# Entry (1 << m) | labels holds the signs y for two input rows, and then zeros for a row that is absent.
-cdef float SIGNS[2 << MAX_OUTPUTS][3 * SLOTS]
-
-
-cdef void fill_signs() noexcept:
-    cdef int m, labels, j
-    for m in range(1, MAX_OUTPUTS + 1):
-        for labels in range(1 << m):
-            for j in range(m):
-                SIGNS[(1 << m) | labels][j] = 1 if labels >> j & 1 else -1
-                SIGNS[(1 << m) | labels][SLOTS + j] = SIGNS[(1 << m) | labels][j]
-
-
-fill_signs()
-
-
-cdef inline void clear_tally(Tally* tally) noexcept nogil:
-    vstore(tally.mantissa, splat(1))
-    vstore(tally.exponent, splat(0))
-    vstore(tally.squares, splat(0))
-
 
 cdef inline void drain_tally(Predictor* predictor) noexcept nogil:
     """Move the tally into the predictor's totals, which are doubles."""
-    cdef Tally* tally = &predictor.tally
-    cdef double loss = 0
     cdef int lane
     for lane in range(LANES):
-        loss += log(tally.mantissa[lane]) + tally.exponent[lane] * 0.6931471805599453
-        predictor.squares += tally.squares[lane]
-    predictor.loss += loss
-    clear_tally(tally)
+        predictor.loss += predictor.tally.loss[lane] * 0.6931471805599453
+        predictor.squares += predictor.tally.squares[lane]
+    follow_slopes(predictor)
+    memset(&predictor.tally, 0, sizeof(Tally))
 
 
 cdef inline vec vexp2(vec t) noexcept nogil:
@@ -53,16 +31,41 @@ cdef inline vec vexp2(vec t) noexcept nogil:
     return vmul(p, vto_exponent(whole))
 
 
-cdef inline vec logistic(vec scores, vec signs, float alpha, Tally* tally) noexcept nogil:
-    """The gradient factors g of some scores. A lane whose sign is zero counts for nothing."""
+cdef inline vec vlog2(vec t) noexcept nogil:
+    """The logarithm to five decimals, for t of 1 or more."""
+    cdef vec f = vsub(vor(vand(t, splat(1.99999988)), splat(1)), splat(1))
+    cdef vec p = vfma(f, vfma(f, splat(-0.03459297), splat(0.14642968)), splat(-0.30338795))
+    p = vfma(f, vfma(f, vfma(f, p, splat(0.46930191)), splat(-0.72044258)), splat(1.44268327))
+    return vfma(f, p, vsub(vfrom_exponent(t), splat(127)))
+
+
+cdef inline vec logistic(vec scores, vec weights, vec* loss) noexcept nogil:
+    """The slope e / (1 + e) of some scores. A lane whose weight is zero adds nothing to the loss."""
+    cdef vec signs = vor(vand(weights, splat(-0.0)), splat(1))
     cdef vec t = vmul(scores, vmul(signs, splat(-1.44269504)))
     cdef vec e = vexp2(vmin(vmax(t, splat(-40)), splat(40)))
-    cdef vec total = vfma(e, vmul(signs, signs), splat(1))
-    cdef vec product = vmul(vload(tally.mantissa), total)
-    vstore(tally.exponent, vadd(vload(tally.exponent), vsub(vfrom_exponent(product), splat(127))))
-    vstore(tally.mantissa, vor(vand(product, splat(1.99999988)), splat(1)))
-    vstore(tally.squares, vfma(scores, scores, vload(tally.squares)))
-    return vdiv(vmul(e, vmul(signs, splat(alpha))), total)
+    cdef vec total = vadd(e, splat(1))
+    loss[0] = vfma(vlog2(total), vmul(weights, signs), loss[0])
+    return vdiv(e, total)
+
+
+cdef inline void find_factors(Predictor* predictor, float* g, const float* weights, size_t count, Variant variant) noexcept nogil:
+    """Turn `count` scores into their gradient factors g, and tally them."""
+    cdef Tally* tally = &predictor.tally
+    cdef vec loss = vload(tally.loss), squares = vload(tally.squares), slopes = splat(0), noise = splat(0)
+    cdef vec alpha = splat(predictor.alpha), scores, w, slope
+    cdef size_t i
+    for i in range((count + LANES - 1) // LANES):
+        scores, w = vload(g + i * LANES), vload(weights + i * LANES)
+        squares, slope = vfma(scores, scores, squares), logistic(scores, w, &loss)
+        vstore(g + i * LANES, vmul(slope, vmul(w, alpha)))
+        if variant != PLAIN:
+            slopes, noise = vfma(vmin(w, splat(0)), slope, slopes), vadd(vmin(w, splat(0)), noise)
+    vstore(tally.loss, loss)
+    vstore(tally.squares, squares)
+    if variant != PLAIN:
+        vstore(tally.noise_slopes, vadd(slopes, vload(tally.noise_slopes)))
+        vstore(tally.noise_weights, vadd(noise, vload(tally.noise_weights)))
 
 
 cdef inline void score_vector(Row* x, int n, Row* o, int m, Py_ssize_t at, int part, vec* sums) noexcept nogil:
@@ -88,15 +91,18 @@ cdef inline void score(Row* x, int n, Row* o, int m, Width width, float* scores)
 
 
 cdef inline void update_strip(
-    Row* x, Row* dx, int n, Row* o, int m, const float* g, bint frozen, Py_ssize_t at, int vectors, int part
+    Predictor* predictor, Row* x, Row* dx, int n, Row* o, int m, const float* g, Variant variant,
+    Py_ssize_t at, int vectors, int part,
 ) noexcept nogil:
     """Update one or two vectors of every row, starting at the float `at`. Frozen output rows stay as they are."""
+    cdef bint pulled = variant == PULLED or (variant == GENERAL and predictor.pulled)
     cdef vec w[2][MAX_OUTPUTS]
     cdef vec dw[2][MAX_OUTPUTS]
     cdef vec a[2]
     cdef vec da[2]
     cdef vec factor
     cdef float* change
+    cdef const float* excess = predictor.noise_excess + at
     cdef Py_ssize_t i, j, k
     for j in range(m):
         for k in range(vectors):
@@ -107,6 +113,8 @@ cdef inline void update_strip(
         for k in range(vectors):
             a[k] = load(x[i] + at + k * LANES, part)
             da[k] = load(change + k * LANES, part)
+            if pulled:
+                da[k] = vfma(splat(predictor.pulls[i]), vload(excess + k * LANES), da[k])
         for j in range(m):
             factor = splat(g[i * SLOTS + j])
             for k in range(vectors):
@@ -114,83 +122,83 @@ cdef inline void update_strip(
                 dw[k][j] = vfma(factor, a[k], dw[k][j])
         for k in range(vectors):
             store(change + k * LANES, da[k], part)
-    for j in range(0 if frozen else m):
+    for j in range(0 if variant == GENERAL and predictor.outputs.frozen else m):
         for k in range(vectors):
             store(o[j] + at + k * LANES, vadd(load(o[j] + at + k * LANES, part), dw[k][j]), part)
 
 
-cdef inline void update(Row* x, Row* dx, int n, Row* o, int m, const float* g, bint frozen, Width width) noexcept nogil:
+cdef inline void update(
+    Predictor* predictor, Row* x, Row* dx, int n, Row* o, int m, const float* g, Variant variant
+) noexcept nogil:
     """Changes are added to the rows in memory, so a row that is listed twice gets both."""
-    cdef Py_ssize_t v, pairs = width.vectors >> 1 if REGISTERS >= 32 and n > 1 else 0
+    cdef Py_ssize_t vectors = predictor.width.vectors, v
+    cdef Py_ssize_t pairs = vectors >> 1 if REGISTERS >= 4 * m + 6 and n > 1 and variant != GENERAL else 0
     for v in range(pairs):
-        update_strip(x, dx, n, o, m, g, frozen, 2 * v * LANES, 2, 0)
-    for v in range(2 * pairs, width.vectors):
-        update_strip(x, dx, n, o, m, g, frozen, v * LANES, 1, 0)
-    if width.rest:
-        update_strip(x, dx, n, o, m, g, frozen, width.vectors * LANES, 1, width.rest)
+        update_strip(predictor, x, dx, n, o, m, g, variant, 2 * v * LANES, 2, 0)
+    for v in range(2 * pairs, vectors):
+        update_strip(predictor, x, dx, n, o, m, g, variant, v * LANES, 1, 0)
+    if variant == GENERAL and predictor.width.rest:
+        update_strip(predictor, x, dx, n, o, m, g, variant, vectors * LANES, 1, predictor.width.rest)
 
 
 cdef inline void sized_step(
-    Predictor* predictor, Row* x, Row* dx, int n, Row* outputs, int m, int labels, bint plain
+    Predictor* predictor, Row* x, Row* dx, int n, Row* outputs, int m, const float* weights, Variant variant
 ) noexcept nogil:
-    cdef Width width = Width(predictor.width.vectors, 0 if plain else predictor.width.rest)
-    cdef float alpha = predictor.alpha
-    cdef Tally* tally = &predictor.tally
+    cdef Width width = Width(predictor.width.vectors, predictor.width.rest if variant == GENERAL else 0)
     cdef float g[MAX_INPUTS * SLOTS]
     cdef Row o[MAX_OUTPUTS]
-    cdef const float* signs = SIGNS[(1 << m) | labels]
-    cdef Py_ssize_t i, j, at
-    for j in range(m):
-        o[j] = outputs[j]  # A local copy stays in registers.
+    cdef Py_ssize_t i
+    for i in range(m):
+        o[i] = outputs[i]  # A local copy stays in registers.
     for i in range(n >> 1):
         score(x + 2 * i, 2, o, m, width, g + 2 * i * SLOTS)
     if n & 1:
         score(x + n - 1, 1, o, m, width, g + (n - 1) * SLOTS)
-    for i in range(n >> 1):
-        for j in range(2 * SLOTS // LANES):
-            at = 2 * i * SLOTS + j * LANES
-            vstore(g + at, logistic(vload(g + at), vload(signs + j * LANES), alpha, tally))
-    if n & 1:
-        for j in range((m + LANES - 1) // LANES):
-            at = (n - 1) * SLOTS + j * LANES
-            vstore(g + at, logistic(vload(g + at), vload(signs + SLOTS + j * LANES), alpha, tally))
-    update(x, dx, n, o, m, g, not plain and predictor.outputs.frozen, width)
+    find_factors(predictor, g, weights, (n - 1) * SLOTS + m, variant)
+    update(predictor, x, dx, n, o, m, g, variant)
 
 
 cdef inline void step_by_outputs(
-    Predictor* predictor, Row* x, Row* dx, int n, Row* o, int m, int labels, bint plain
+    Predictor* predictor, Row* x, Row* dx, int n, Row* o, int m, const float* weights, Variant variant
 ) noexcept nogil:
     # With m a constant, the compiler unrolls each copy into registers.
-    if m == 6:
-        sized_step(predictor, x, dx, n, o, 6, labels, plain)
+    if m == MAX_OUTPUTS:
+        sized_step(predictor, x, dx, n, o, MAX_OUTPUTS, weights, variant)
+    elif m == MAX_OUTPUTS - 1:
+        sized_step(predictor, x, dx, n, o, MAX_OUTPUTS - 1, weights, variant)
+    elif m == 6:
+        sized_step(predictor, x, dx, n, o, 6, weights, variant)
     elif m == 5:
-        sized_step(predictor, x, dx, n, o, 5, labels, plain)
+        sized_step(predictor, x, dx, n, o, 5, weights, variant)
     elif m == 4:
-        sized_step(predictor, x, dx, n, o, 4, labels, plain)
+        sized_step(predictor, x, dx, n, o, 4, weights, variant)
     elif m == 3:
-        sized_step(predictor, x, dx, n, o, 3, labels, plain)
+        sized_step(predictor, x, dx, n, o, 3, weights, variant)
     elif m == 2:
-        sized_step(predictor, x, dx, n, o, 2, labels, plain)
+        sized_step(predictor, x, dx, n, o, 2, weights, variant)
     elif m == 1:
-        sized_step(predictor, x, dx, n, o, 1, labels, plain)
+        sized_step(predictor, x, dx, n, o, 1, weights, variant)
 
 
-cdef void general_step(Predictor* predictor, Row* x, Row* dx, int n, Row* o, int m, int labels) noexcept nogil:
-    if n == 1:
-        step_by_outputs(predictor, x, dx, 1, o, m, labels, False)
-    else:
-        step_by_outputs(predictor, x, dx, n, o, m, labels, False)
+cdef void general_step(Predictor* predictor, Row* x, Row* dx, int n, Row* o, int m, const float* w) noexcept nogil:
+    step_by_outputs(predictor, x, dx, n, o, m, w, GENERAL)
 
 
-cdef void step(Predictor* predictor, Row* x, Row* dx, int n, Row* o, int m, int labels) noexcept nogil:
-    """One step of n input rows against m output rows. Bit j of `labels` marks o[j] as true.
+cdef void pulled_step(Predictor* predictor, Row* x, Row* dx, int n, Row* o, int m, const float* w) noexcept nogil:
+    step_by_outputs(predictor, x, dx, n, o, m, w, PULLED)
 
-    The inputs' changes go to dx, which may be x itself. The usual, `plain` case has whole vectors and outputs
-    that are not frozen. It is compiled apart, so that it pays nothing for the others.
+
+cdef void step(Predictor* predictor, Row* x, Row* dx, int n, Row* o, int m, const float* weights) noexcept nogil:
+    """One step of n input rows against m output rows. The inputs' changes go to dx, which may be x itself.
+
+    `weights` has SLOTS floats for each input row and for one row more, with zeros where there is no score.
     """
+    predictor.scores += n * m
     if predictor.width.rest or predictor.outputs.frozen:
-        general_step(predictor, x, dx, n, o, m, labels)
+        general_step(predictor, x, dx, n, o, m, weights)
+    elif predictor.pulled:
+        pulled_step(predictor, x, dx, n, o, m, weights)
     elif n == 1:
-        step_by_outputs(predictor, x, dx, 1, o, m, labels, True)
+        step_by_outputs(predictor, x, dx, 1, o, m, weights, PLAIN)
     else:
-        step_by_outputs(predictor, x, dx, n, o, m, labels, True)
+        step_by_outputs(predictor, x, dx, n, o, m, weights, PLAIN)

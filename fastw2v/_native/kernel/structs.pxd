@@ -1,17 +1,24 @@
 # The constants and structs that the training code shares.
 
-from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
+from libc.stdint cimport int32_t, int64_t, uint16_t, uint32_t, uint64_t
 
-from ..shared.simd cimport LANES
+from ..shared.simd cimport LANES, REGISTERS
 
 cdef enum:
     MAX_INPUTS = 16  # One step takes at most this many input rows.
-    MAX_OUTPUTS = 6  # The values and the changes of this many output rows fit in sixteen registers.
+    MAX_OUTPUTS = 5 + REGISTERS // 10  # The values and the changes of this many output rows fit in the registers.
+    MAX_CENTRES = 4  # One step serves at most this many windows.
     SLOTS = 8  # This many floats are set aside for the scores of one input row.
-    MAX_RING = 511  # At most this many noise words wait to be used.
+    MAX_RING = 2047  # At most this many noise words wait to be used.
     NOISE_BATCH = 64  # This many noise words are drawn at once, so that their cache misses overlap.
 
+cdef enum Variant:  # The step is compiled once for each, so that the usual cases pay nothing for the others.
+    PLAIN  # Rows are whole vectors, and the outputs are not frozen.
+    PULLED  # The same, with a baseline.
+    GENERAL
+
 ctypedef float* Row
+ctypedef uint16_t Mask  # Bit p says that an input row predicts the p-th centre of its step.
 
 cdef struct Width:  # A row consists of some whole vectors, and then `rest` floats that do not fill another.
     Py_ssize_t vectors
@@ -33,10 +40,20 @@ cdef struct RowLists:  # List i is rows[starts[i]:starts[i + 1]]. Both are NULL 
     const int64_t* starts
     const int32_t* rows
 
-cdef struct Tally:  # The summed loss is the log of a product, so a logarithm is needed only now and then.
-    float mantissa[LANES]
-    float exponent[LANES]
+cdef struct Targets:  # These are the words that some input rows predict.
+    const int32_t* words
+    int count
+    const Mask* masks  # Each input row has one.
+
+cdef struct Shuffle:  # See Order in records.py.
+    Py_ssize_t cell, block, group_cells
+    const int64_t* blocks
+
+cdef struct Tally:
+    float loss[LANES]  # It is counted in bits.
     float squares[LANES]  # The squared scores show when training diverges, also to NaN.
+    float noise_slopes[LANES]
+    float noise_weights[LANES]
 
 cdef struct Noise:
     const uint32_t* table  # For each word, it holds the threshold under which the word is taken, and its alias.
@@ -48,7 +65,14 @@ cdef struct Noise:
 cdef struct Predictor:  # This is the output side of one thread's work. See Objective in records.py.
     Width width
     float alpha
-    int negative
+    int negative, centres, noise_words  # A prediction has this many slots for centres, and this many noise words.
+    float pulled  # Unless it is 0, the baseline is this share of the usual slope. See variance.pxi for the next five.
+    float baseline
+    Row mean_noise, noise_excess
+    float pulls[MAX_INPUTS]
+    int noise_seen
+    float noise_weight  # Each noise word counts this much for each true pair.
+    float patterns[3][1 << MAX_CENTRES][SLOTS]  # Each mask's weights in the first, a middle and the last step.
     Weights outputs, nodes
     const int64_t* links  # It is NULL without hierarchical softmax.
     Py_ssize_t words
@@ -61,11 +85,14 @@ cdef struct Predictor:  # This is the output side of one thread's work. See Obje
 cdef struct Job:  # This is all that one thread needs to train on a chunk. Most of it is explained in records.py.
     Weights inputs, documents
     RowLists bags, tags
-    Py_ssize_t left, right, exchange_every, sentence
+    const int64_t* sentence_starts
+    Py_ssize_t left, right, exchange_every, sentences
     bint shrink, skipgram, mean
-    int tile  # One step takes at most this many pairs.
+    int tile  # One step takes at most this many input rows.
     float share
+    int lead
     int32_t* context
+    Mask* masks
     float* scratch  # It has room for MAX_INPUTS rows.
     Py_ssize_t scratch_stride
     int64_t examples

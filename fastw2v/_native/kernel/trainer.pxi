@@ -1,5 +1,8 @@
 # Python's way into training. The caller makes sure that all row numbers are in range.
 
+STEP_INPUTS, STEP_OUTPUTS = MAX_INPUTS, MAX_OUTPUTS  # Python chooses the shape of a step within these.
+
+
 cdef Weights weights_of(rows, Py_ssize_t size, bint frozen, const float[::1] locks, copied) except *:
     cdef const float[:, ::1] view = rows
     cdef Weights matrix
@@ -21,8 +24,8 @@ cdef RowLists lists_of(const int64_t[::1] starts, const int32_t[::1] rows) noexc
     return RowLists(&starts[0], &rows[0])
 
 
-cdef inline uint64_t noise_seed(uint64_t seed, Py_ssize_t start) noexcept nogil:
-    return random_at(~seed, 2 * start + 1)
+cdef inline uint64_t noise_seed(uint64_t seed, uint64_t epoch, Py_ssize_t start) noexcept nogil:
+    return random_at(random_at(seed + 3, epoch), start)
 
 
 cdef class Trainer:
@@ -34,16 +37,20 @@ cdef class Trainer:
 
     cdef Job job
     cdef object records  # They keep alive the arrays that `job` points into.
-    cdef object sentence_starts
+    cdef Shuffle shuffle
+    cdef uint64_t epoch
     cdef bint softmax
     cdef uint8_t halted
 
-    def __init__(self, Py_ssize_t size, inputs, objective, window, sharing=Sharing(), documents=None):
+    def __init__(self, Py_ssize_t size, inputs, objective, window, sharing=Sharing(), documents=None, order=Order()):
         cdef Job* job = &self.job
         cdef Predictor* predictor = &job.predictor
         cdef const int64_t[::1] links = objective.links
         cdef const uint32_t[:, ::1] noise = objective.noise
-        self.records, self.softmax = (inputs, objective, documents), objective.softmax
+        cdef const int64_t[::1] starts, blocks = order.blocks
+        self.records, self.softmax, self.epoch = (inputs, objective, documents, order), objective.softmax, order.epoch
+        if blocks is not None:
+            self.shuffle = Shuffle(order.cell, order.block, order.group * order.block // order.cell, &blocks[0])
         if (objective.negative and noise is None) or (objective.nodes is not None and links is None):
             raise ValueError("negative sampling needs a noise table, and hierarchical softmax needs links")
         if objective.outputs is None and (objective.negative or objective.softmax or objective.nodes is None):
@@ -53,7 +60,8 @@ cdef class Trainer:
         job.bags = lists_of(inputs.bag_starts, inputs.bags)
         if documents is not None:
             job.documents = weights_of(documents.rows, size, documents.frozen, documents.locks, range(0))
-            job.tags, self.sentence_starts = lists_of(documents.tag_starts, documents.tags), documents.sentence_starts
+            job.tags, starts = lists_of(documents.tag_starts, documents.tags), documents.sentence_starts
+            job.sentence_starts, job.sentences = &starts[0], starts.shape[0]
         job.left, job.right, job.shrink, job.skipgram, job.mean = window
         job.share, job.exchange_every = sharing.share, sharing.exchange_every
         job.scratch_stride = (size + LINE - 1) // LINE * LINE
@@ -66,67 +74,102 @@ cdef class Trainer:
         predictor.words = len(objective.outputs if objective.nodes is None else objective.nodes)
         if objective.nodes is not None:
             predictor.links = &links[0]
-        clear_tally(&predictor.tally)
         if objective.negative:
             predictor.noise.table, predictor.noise.words = &noise[0, 0], noise.shape[0]
-            predictor.noise.length, predictor.noise.reuse = min(objective.ring | 1, MAX_RING), objective.reuse
 
     def halt(self):
         """Make all calls of `train` return at their next word."""
         self.halted = True
 
+    cdef Job shaped_job(self, shape):
+        cdef Job job = self.job
+        cdef Predictor* predictor = &job.predictor
+        cdef bint plain = not (job.bags.starts or job.tags.starts or predictor.links or self.softmax)
+        if shape.baseline and not plain:
+            raise ValueError("only plain negative sampling can have a baseline")
+        if not 1 <= shape.centres <= (MAX_CENTRES if plain and (job.skipgram or not (job.inputs.locks or job.inputs.frozen)) else 1):
+            raise ValueError("only plain negative sampling can serve several centres in a step, and at most four")
+        job.tile, predictor.centres = max(1, min(shape.inputs, MAX_INPUTS)), shape.centres
+        predictor.noise_words = shape.noise_words or predictor.negative
+        predictor.noise.length, predictor.noise.reuse = min(shape.ring | 1, MAX_RING), shape.reuse
+        job.lead, predictor.pulled = shape.lead, shape.baseline
+        fill_patterns(predictor)
+        return job
+
     def train(
         self, const int32_t[::1] ids, const uint32_t[:, ::1] lookup, Py_ssize_t start, Py_ssize_t stop,
-        uint64_t seed, double alpha, double final_alpha, int tile,
+        uint64_t seed, double alpha, double final_alpha, shape,
     ):
         """Train with each of ids[start:stop] as the centre. Windows reach past both ends of that range.
 
-        lookup[id + 1] holds an id's row, and its chance out of 2 ** 31 to survive subsampling. The learning rate
-        falls from `alpha` to `final_alpha`, and one step takes at most `tile` pairs. If every matrix is frozen,
-        this only measures the loss.
+        With an order, the range counts within the shuffled corpus. lookup[id + 1] holds an id's row, and its chance
+        out of 2 ** 31 to survive subsampling. The learning rate falls from `alpha` to `final_alpha`, and `shape`
+        is a Shape. If every matrix is frozen, this only measures the loss.
 
         Returns the words trained, the examples, their summed loss and the root mean square of the scores.
         """
-        cdef Job job = self.job
+        cdef Job job = self.shaped_job(shape)
         cdef Predictor* predictor = &job.predictor
-        cdef Chunk chunk
-        cdef Py_ssize_t scratch = MAX_INPUTS * job.scratch_stride
+        cdef Text text = text_of(ids, lookup, seed, self.epoch)
+        cdef Py_ssize_t cell = max(self.shuffle.cell, 1), first = (start + cell - 1) // cell, room = 1, context, i
+        cdef Py_ssize_t count = (stop + cell - 1) // cell - first if self.shuffle.blocks else 1
+        cdef Py_ssize_t scratch = (MAX_INPUTS + 2) * job.scratch_stride
         cdef Py_ssize_t logits = (predictor.words // MAX_OUTPUTS + 1) * MAX_INPUTS * SLOTS * self.softmax
+        cdef Span* spans = <Span*>malloc((count + 1) * sizeof(Span))
         cdef int32_t* kept
         cdef void* memory
         cdef int64_t words = 0
+        if not spans:
+            raise MemoryError
         scratch += copy_floats(&job.inputs) + copy_floats(&predictor.outputs) + copy_floats(&predictor.nodes)
-        job.tile = max(1, min(tile, MAX_INPUTS))
-        if job.tags.starts:
-            job.sentence = np.searchsorted(self.sentence_starts, start, "right") - 1
         with nogil:
-            chunk = chunk_of(ids, lookup, seed, start, stop, job.left, job.right)
-            memory = malloc(4 * (LINE + scratch + logits + chunk.room + min(chunk.room, job.left + job.right)))
-            if memory:
+            spans[0].start, spans[0].stop = start, stop
+            if self.shuffle.blocks:
+                count = shuffled_spans(&self.shuffle, &text, first, count, spans)
+            for i in range(count):
+                spans[i] = span_of(&text, spans[i].start, spans[i].stop, job.left, job.right)
+                room += spans[i].room
+            context = min(room, job.left + job.right) + MAX_CENTRES + 1
+            memory = malloc(4 * (LINE + scratch + logits + room + 2 * context))
+            if memory and count:
                 job.scratch = <float*>next_line(memory)
-                room = place_copies(&job.inputs, job.scratch + MAX_INPUTS * job.scratch_stride)
-                place_copies(&predictor.nodes, place_copies(&predictor.outputs, room))
+                predictor.mean_noise = job.scratch + MAX_INPUTS * job.scratch_stride
+                predictor.noise_excess = predictor.mean_noise + job.scratch_stride
+                memset(predictor.mean_noise, 0, 2 * job.scratch_stride * sizeof(float))
+                copies = place_copies(&job.inputs, predictor.noise_excess + job.scratch_stride)
+                place_copies(&predictor.nodes, place_copies(&predictor.outputs, copies))
                 predictor.logits = job.scratch + scratch if logits else NULL
                 kept = <int32_t*>(job.scratch + scratch + logits)
-                job.context = kept + chunk.room
-                subsample(&chunk, kept)
-                start_noise(&predictor.noise, noise_seed(seed, start))
-                words = slide(&job, &chunk, kept, alpha, final_alpha, &self.halted)
+                job.context, job.masks = kept + room, <Mask*>(kept + room + context)
+                for i in range(count):
+                    subsample(&text, spans + i, kept, spans[i - 1].end if i else 0)
+                if predictor.negative:
+                    start_noise(&predictor.noise, noise_seed(seed, self.epoch, start))
+                words = slide(&job, spans, count, kept, &text, alpha, final_alpha, &self.halted)
+        free(spans)
         if not memory:
             raise MemoryError
         free(memory)
         return words, job.examples, predictor.loss, sqrt(predictor.squares / max(predictor.scores, 1))
 
-    def draw_noise(self, uint32_t[::1] words, uint64_t seed):
+    def draw_noise(self, uint32_t[::1] words, uint64_t seed, shape):
         """Fill `words` with the noise words that the first chunk would use. Tests need them to follow the kernel."""
-        cdef Predictor predictor = self.job.predictor
+        cdef Predictor predictor = self.shaped_job(shape).predictor
         cdef Py_ssize_t i
-        start_noise(&predictor.noise, noise_seed(seed, 0))
+        start_noise(&predictor.noise, noise_seed(seed, self.epoch, 0))
         for i in range(words.shape[0]):
             words[i] = next_noise(&predictor.noise, &predictor.outputs, predictor.width)
 
-    def step(self, input_rows, output_rows, int labels, float alpha):
-        """Take one gradient step on the given rows, and return its loss. Bit j of `labels` marks output j as true.
+    def visited(self, const int32_t[::1] ids, Py_ssize_t start, Py_ssize_t stop, uint64_t seed):
+        """The ranges of the corpus that `train` visits under an order. This is for tests of the order alone."""
+        cdef Text text = Text(&ids[0], ids.shape[0], NULL, seed, self.epoch)
+        cdef Span span
+        cdef Py_ssize_t place
+        places = range((start + self.shuffle.cell - 1) // self.shuffle.cell, (stop + self.shuffle.cell - 1) // self.shuffle.cell)
+        return [(span.start, span.stop) for place in places if shuffled_spans(&self.shuffle, &text, place, 1, &span)]
+
+    def step(self, input_rows, output_rows, weights, float alpha):
+        """Take one gradient step on the given rows, and return its loss. `weights` has a row for each input row.
 
         This is for tests of the step alone. It raises ValueError for too many rows, or for rows that need more care.
         """
@@ -137,11 +180,12 @@ cdef class Trainer:
         cdef int i, n = len(input_rows), m = len(output_rows)
         if n > MAX_INPUTS or m > MAX_OUTPUTS or inputs.frozen or inputs.locks or inputs.copied:
             raise ValueError("too many rows for one step, or input rows that are frozen, locked or copied")
+        cdef const float[:, ::1] padded = np.pad(np.float32(weights), [(0, 1), (0, SLOTS - m)])
         for i in range(n):
             x[i] = row_of(inputs, input_rows[i])
         for i in range(m):
             o[i] = row_of(&predictor.outputs, output_rows[i])
         predictor.alpha = alpha
-        step(&predictor, x, x, n, o, m, labels)
+        step(&predictor, x, x, n, o, m, &padded[0, 0])
         drain_tally(&predictor)
         return predictor.loss

@@ -16,3 +16,8 @@ cdef inline uint64_t random_at(uint64_t seed, uint64_t position) noexcept nogil:
 cdef inline uint32_t below(uint64_t draw, uint32_t limit) noexcept nogil:
     """Map the high half of a draw onto 0..limit-1."""
     return <uint32_t>(((draw >> 32) * limit) >> 32)
+
+
+cdef inline uint64_t spread_at(uint64_t seed, uint64_t position, uint64_t turn) noexcept nogil:
+    """A draw for a position. Those of successive turns advance by the golden ratio, and so cover their range evenly."""
+    return random_at(seed, position) + turn * 0x9E3779B97F4A7C15ULL
