@@ -1,20 +1,28 @@
 """Opening files and URLs: reads whose errors name the file, and writes that replace it whole or not at all."""
 
 import importlib
+import io
 import os
 import sys
-from collections.abc import Iterator
+import tempfile
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
-from typing import IO, Any
+from typing import IO, Any, BinaryIO
 
+from . import tuning
 from .bzip2 import all_blocks_read
 from .errors import FormatError
 from .hints import File, Path
+from .http import Download
 from .paths import compression_of, local_path, local_size, name_of, replaceable_path
 from .remote import open_url, url_exists
 from .replacing import appending, replacing
 
-__all__ = ["Reader", "may_exist", "name_of", "through_codec", "writing"]
+__all__ = ["Member", "Reader", "check_expansion", "may_exist", "name_of", "through_codec", "writing"]
+
+MOST_EXPANSION = 1000  # Unpacked bytes for each stored one. Text reaches about 5, and repetitive logs about 100.
+FREE_EXPANSION = 1 << 28  # Bytes that any archive may unpack to, however small it is.
+REREAD_BYTES = 1 << 22  # A member can be opened again after this much was read, which is enough to tell its format.
 
 
 def may_exist(path: Path) -> bool:
@@ -36,12 +44,12 @@ def may_exist(path: Path) -> bool:
         If a server cannot be reached, or refuses to answer.
     """
     local = local_path(path)
-    return url_exists(str(path)) if local is None else os.path.exists(local)
+    return url_exists(os.fspath(path)) if local is None else os.path.exists(local)
 
 
 def _open_raw(path: Path, mode: str) -> AbstractContextManager[IO[bytes]]:
     local = local_path(path)
-    return open_url(str(path), mode) if local is None else open(local, mode)
+    return open_url(os.fspath(path), mode) if local is None else open(local, mode)
 
 
 def through_codec(raw: IO[bytes], mode: str, suffix: str) -> IO[bytes]:
@@ -70,13 +78,54 @@ def through_codec(raw: IO[bytes], mode: str, suffix: str) -> IO[bytes]:
     return compression_wrapper(raw, mode, suffix)
 
 
+def check_expansion(name: str, unpacked: int, stored: int | None) -> None:
+    """Refuse a small file that would fill the disk or the memory."""
+    if stored and unpacked > max(FREE_EXPANSION, MOST_EXPANSION * stored):
+        raise FormatError(f"{name} unpacks to over {MOST_EXPANSION} times its size: if that is right, unpack it first")
+
+
+class Member(io.BufferedIOBase, BinaryIO):
+    """A file in an archive. `name` is its path in there, `full_name` adds the archive's, and `size` is its bytes."""
+
+    name = ""
+
+    def __init__(self, archive: str, name: str, size: int, opener: Callable[[], Any]) -> None:
+        self.name, self.full_name, self.size = name, f"{archive}/{name}", size
+        self._opener, self._start, self._position = opener, bytearray(), 0
+        self._file: Any = None
+
+    def rewind(self) -> None:
+        """Go back to the start. A tar can only be read forwards, so the first bytes are kept for this."""
+        if self._position > len(self._start):
+            raise OSError(f"{self.full_name} can be read only once")
+        self._position = 0
+
+    def read(self, size: int | None = -1) -> bytes:
+        if self.closed:
+            raise ValueError(f"{self.full_name} is no longer the current member")
+        self._file = self._file or self._opener()
+        size = self.size if size is None or size < 0 else size
+        again = bytes(self._start[self._position : self._position + size])
+        fresh: bytes = self._file.read(size - len(again))
+        self._position += len(again) + len(fresh)
+        if self._position <= REREAD_BYTES:
+            self._start += fresh
+        return again + fresh
+
+    def tell(self) -> int:
+        return self._position
+
+    def readable(self) -> bool:
+        return True
+
+
 class Reader:
     """An input, decompressed as its extension says. An open file is read from where it stands, and left open.
 
     Parameters
     ----------
     source
-        A path, a URL or an open file.
+        A path, a URL, an open file or a member of an archive.
     threads
         If not 0, a local bz2 file is read on this many threads by a library that is faster, but slower to start.
 
@@ -105,6 +154,7 @@ class Reader:
         self._bytes_returned = self._reported = 0
         self._parallel = False
         self.stream: Any
+        self._ahead: Any = None
         with ExitStack() as stack:
             if isinstance(source, str | os.PathLike):
                 self.raw = self.stream = stack.enter_context(_open_raw(source, "rb"))
@@ -118,11 +168,38 @@ class Reader:
                     self.stream = stack.enter_context(through_codec(self.raw, "rb", suffix))
             else:
                 self.raw = self.stream = source
+                if isinstance(source, Member):
+                    source.rewind()
+                    if suffix := compression_of(source):
+                        self.stream = stack.enter_context(through_codec(source, "rb", suffix))
             self._closer = stack.pop_all()
         # The size is known only for a plain local file, which can also be mapped and sought.
         self.size = self.stored_size if self.stream is self.raw else None
-        if headers := getattr(getattr(self.raw, "response", None), "headers", None):
-            self.stored_size = int(headers.get("Content-Length", 0)) or None
+        if isinstance(source, Member):
+            self.stored_size = source.size
+        elif isinstance(download := getattr(self.raw, "raw", None), Download):
+            self.stored_size = download.length or None
+
+    def peek(self, size: int) -> Any:
+        """Look at the next part, which `read` will still return. It is shorter than `size` only at the end."""
+        data = self.read(size)
+        while len(data) < size and (more := self.read(size - len(data))):
+            data += more
+        self._ahead = data + self._ahead if self._ahead else data
+        return data
+
+    @contextmanager
+    def seekable(self) -> Iterator[IO[bytes]]:
+        """Give the whole input as a file that can seek, which a zip and Parquet need. A stream is copied to disk."""
+        at_start = self._bytes_returned == len(self._ahead or b"")
+        if self.stream is self.raw and self.raw.seekable() and at_start and self.raw.tell() == self._bytes_returned:
+            yield self.raw
+            return
+        with tempfile.TemporaryFile() as copy:
+            while data := self.read(tuning.FILE_BLOCK):
+                copy.write(data)
+                check_expansion(self.name, copy.tell(), self.stored_size)
+            yield copy
 
     def read(self, size: int) -> Any:
         """Read the next part.
@@ -142,12 +219,15 @@ class Reader:
         FormatError
             If the file is cut short or damaged.
         """
+        if self._ahead:
+            data, self._ahead = self._ahead[:size], self._ahead[size:]
+            return data if len(data) == size else data + self.read(size - len(data))
         try:
             data = self.stream.read(size)
             # bz2 and lzma take a damaged later stream for the end of the file.
             if size and not data and self.stream is not self.raw and self._has_unread_data():
                 raise EOFError("part of the compressed data could not be read")
-        except MemoryError:
+        except (MemoryError, FormatError):
             raise
         except Exception as error:  # Each codec and transport has its own class of error.
             raise FormatError(f"{self.name} is cut short or damaged: {error}") from error

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from .files import through_codec
 from .hints import File
-from .paths import compression_of, is_url, local_path, name_of, replaceable_path, walk
+from .paths import compression_of, is_folder, is_url, local_path, name_of, replaceable_path, walk
 from .remote import check_upload
 
 
@@ -54,7 +54,7 @@ def _check_writable(output: File, make_folders: bool) -> None:
         through_codec(io.BytesIO(), "wb", suffix).close()  # Its library may be missing.
     path = local_path(output)
     if path is None:
-        check_upload(str(output))
+        check_upload(os.fspath(output))
     elif os.path.isdir(path or "."):
         raise IsADirectoryError(f"cannot write {name_of(output)}: it is a directory")
     elif real := replaceable_path(output):
@@ -64,6 +64,10 @@ def _check_writable(output: File, make_folders: bool) -> None:
             tempfile.TemporaryFile(dir=_nearest_folder(real)[0] if make_folders else os.path.dirname(real)).close()
         except OSError:
             raise OSError(f"cannot write {name_of(output)}: its directory is missing or read-only") from None
+
+
+def _in_input_folder(name: str, folder: str) -> ValueError:
+    return ValueError(f"{name} is in the input folder {folder}, and would be read as corpus: put it outside")
 
 
 def check_outputs(
@@ -93,6 +97,7 @@ def check_outputs(
     if not targets:
         return
     read = {identity(file): file for file in walk([file for file in inputs if file is not None])}
+    prefixes = [str(key) for key, file in read.items() if is_url(file) and is_folder(file)]
     written: dict[Hashable, File] = {}
     for output in targets:
         name, key = name_of(output), identity(output)
@@ -101,9 +106,12 @@ def check_outputs(
         if key in written:
             raise ValueError(f"two outputs are one file: {name_of(written[key])} and {name}")
         written[key] = output
-        if path := replaceable_path(output):
+        if is_url(output):
+            for prefix in prefixes:
+                if str(key).startswith(prefix) and "/." not in str(key)[len(prefix) - 1 :]:
+                    raise _in_input_folder(name, prefix)
+        elif path := replaceable_path(output):
             folder, names = _nearest_folder(path)
             if identity(folder) in read and not any(part.startswith(".") for part in names):
-                where = name_of(read[identity(folder)])
-                raise ValueError(f"{name} is in the input folder {where}, and would be read as corpus: put it outside")
+                raise _in_input_folder(name, name_of(read[identity(folder)]))
         _check_writable(output, make_folders)

@@ -6,8 +6,10 @@ import re
 from collections.abc import Iterator, Sequence
 
 from .hints import File
+from .transport import carrying, params_of
 
 COMPRESSED = (".gz", ".bz2", ".xz", ".zst", ".lz4")
+SHORT_FORMS = {".tgz": ".gz", ".tbz2": ".bz2", ".txz": ".xz"}
 SCHEME = re.compile(r"[a-zA-Z][\w+.-]+://")
 FILE_SCHEME = re.compile(r"file://(localhost(?=/))?", re.IGNORECASE)
 DESCRIPTOR = re.compile(r"/dev/(stdout|stderr|fd/\d+)|/proc/\w+/fd/\d+")
@@ -66,7 +68,7 @@ def name_of(file: File) -> str:
         Its name, without the password or the signature that a URL may hold.
     """
     if not isinstance(file, str | os.PathLike):
-        return str(getattr(file, "name", "the open file"))
+        return str(getattr(file, "full_name", None) or getattr(file, "name", "the open file"))
     name = os.fspath(file)
     if not is_url(name):
         return name
@@ -87,7 +89,7 @@ def compression_of(file: File) -> str | None:
         The extension, such as ``".gz"``, or None for a plain file.
     """
     suffix = os.path.splitext(name_of(file))[1].lower()
-    return suffix if suffix in COMPRESSED else None
+    return suffix if suffix in COMPRESSED else SHORT_FORMS.get(suffix)
 
 
 def local_size(file: File) -> int | None:
@@ -138,16 +140,23 @@ def walk(files: File | Sequence[File]) -> Iterator[File]:
     Yields
     ------
     File
-        Each folder before its contents. Local ones come as `pathlib.Path`.
+        Each folder before its contents. Local ones come as `pathlib.Path`, and an S3 prefix ends with a slash. URLs
+        carry the transport parameters that are in force.
 
     Raises
     ------
     FileNotFoundError
-        If a local path is missing.
+        If a local path or an S3 URL is missing.
     """
     if isinstance(files, Sequence) and not isinstance(files, str):
         for file in files:
             yield from walk(file)
+    elif isinstance(files, str) and is_url(files):
+        from .remote import list_prefix  # That module imports this one.
+
+        below = list_prefix(files)
+        yield carrying(files if below is None else files.removesuffix("/") + "/", params_of(files))
+        yield from below or ()
     elif (name := local_path(files)) is None:
         yield files
     else:
@@ -156,6 +165,13 @@ def walk(files: File | Sequence[File]) -> Iterator[File]:
         yield path
         if path.is_dir():
             yield from walk(sorted(child for child in path.iterdir() if not child.name.startswith(".")))
+
+
+def is_folder(file: File) -> bool:
+    """Whether something that `walk` has found is a folder or an S3 prefix."""
+    if isinstance(file, str):
+        return file.startswith("s3") and file.endswith("/")
+    return isinstance(file, pathlib.Path) and file.is_dir()
 
 
 def list_files(files: File | Sequence[File]) -> list[File]:
@@ -176,4 +192,4 @@ def list_files(files: File | Sequence[File]) -> list[File]:
     FileNotFoundError
         If a local path is missing.
     """
-    return [file for file in walk(files) if not (isinstance(file, pathlib.Path) and file.is_dir())]
+    return [file for file in walk(files) if not is_folder(file)]

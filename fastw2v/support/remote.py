@@ -1,14 +1,23 @@
 """Files on servers, through smart_open. Whatever its transports raise becomes an OSError."""
 
+import io
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from typing import IO, Any
 
-from . import limits
+from .extras import require
+from .http import Download
 from .paths import name_of
+from .transport import carrying, params_of, using
 
-HTTP_HEADERS = {"User-Agent": "fastw2v (word vector trainer)", "Accept-Encoding": "identity"}
+__all__ = ["check_upload", "list_prefix", "open_url", "url_exists", "using"]
+
+NO_CREDENTIALS = (
+    "no AWS credentials were found. Set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY or AWS_PROFILE, "
+    "or pass a client in transport_params"
+)
 
 
 def _status(error: Any) -> Any:
@@ -19,19 +28,67 @@ def _status(error: Any) -> Any:
     return getattr(response, "status_code", None) or getattr(error, "code", None)
 
 
+def _failure(url: str, error: Exception) -> OSError:
+    """Put a transport's error into one line."""
+    if url.startswith("http"):  # The library's message repeats the whole URL with its secrets.
+        why = str(_status(error) or type(error).__name__)
+    else:
+        why = NO_CREDENTIALS if type(error).__name__ == "NoCredentialsError" else " ".join(str(error).split())
+    missing = _status(error) == 404 or isinstance(error, FileNotFoundError)
+    return (FileNotFoundError if missing else OSError)(f"cannot open {name_of(url)}: {why}")
+
+
 def _open(url: str, mode: str) -> Any:
     import smart_open
 
-    options = {"timeout": limits.HTTP_TIMEOUT, "headers": HTTP_HEADERS} if url.startswith("http") else {}
+    def open_with(params: dict[str, Any]) -> Any:
+        return smart_open.open(str(url), mode, compression="disable", transport_params=params)
+
+    if url.startswith("s3"):
+        require("boto3", "s3")
     try:
-        return smart_open.open(url, mode, compression="disable", transport_params=options)
+        if url.startswith("http"):
+            return io.BufferedReader(Download(open_with, params_of(url)))
+        return open_with(params_of(url))
     except ImportError:
         raise
     except Exception as error:
-        # For HTTP, the library's message repeats the whole URL with its secrets.
-        why = (_status(error) or type(error).__name__) if options else error
-        missing = _status(error) == 404 or isinstance(error, FileNotFoundError)
-        raise (FileNotFoundError if missing else OSError)(f"cannot open {name_of(url)}: {why}") from None
+        raise _failure(url, error) from None
+
+
+def list_prefix(url: str) -> list[str] | None:
+    """List the objects below an S3 prefix as a folder's files are listed. None means that the URL is no prefix."""
+    if not url.startswith("s3"):
+        return None
+    import smart_open
+
+    boto3, params = require("boto3", "s3"), params_of(url)
+    folder = url.removesuffix("/") + "/"
+    place: Any = smart_open.parse_uri(folder)
+    options, login = params.get("client_kwargs") or {}, {}
+    if place.access_id:
+        login = {"aws_access_key_id": place.access_id, "aws_secret_access_key": place.access_secret}
+    try:
+        client = params.get("client") or boto3.client("s3", **options.get("S3.Client", {}) | login)
+        if place.key_id and not url.endswith("/"):
+            head = partial(client.head_object, **options.get("S3.Client.head_object", {}))
+            try:
+                head(Bucket=place.bucket_id, Key=place.key_id[:-1])
+                return None
+            except client.exceptions.ClientError as error:
+                if _status(error) != 404:  # Opening it will tell whether it can be read.
+                    return None
+        pages = client.get_paginator("list_objects_v2").paginate(
+            Bucket=place.bucket_id, Prefix=place.key_id, **options.get("S3.Client.list_objects_v2", {})
+        )
+        keys = [item["Key"].removeprefix(place.key_id) for page in pages for item in page.get("Contents", ())]
+    except Exception as error:
+        raise _failure(url, error) from None
+    if not keys:
+        raise FileNotFoundError(f"cannot open {name_of(url)}: there is no such object or prefix")
+    paths = sorted(key.split("/") for key in keys)
+    visible = [path for path in paths if path[-1] and not any(part.startswith(".") for part in path)]
+    return [carrying(folder + "/".join(path), params) for path in visible]
 
 
 @contextmanager
