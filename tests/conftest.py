@@ -2,6 +2,7 @@ import importlib
 import threading
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.request import Request, urlopen
 
 import numpy as np
 import pytest
@@ -50,6 +51,27 @@ def wv():
     vectors = KeyedVectors(37)
     vectors.add_vectors([f"w{i}" for i in range(700)], rng.normal(size=(700, 37)) * rng.uniform(0.1, 9, (700, 1)))
     return vectors
+
+
+@pytest.fixture
+def s3(monkeypatch):
+    """A client of a local S3 server, at which the environment points, with an empty bucket."""
+    server = pytest.importorskip("moto.server").ThreadedMotoServer("127.0.0.1", 0, verbose=False)
+    server.start()
+    endpoint = f"http://127.0.0.1:{server.get_host_and_port()[1]}"
+    for name in ("AWS_PROFILE", "AWS_ENDPOINT_URL_S3", "AWS_SESSION_TOKEN"):
+        monkeypatch.delenv(name, raising=False)
+    variables = {"ACCESS_KEY_ID": "x", "SECRET_ACCESS_KEY": "x", "EC2_METADATA_DISABLED": "true"}
+    for name, value in (variables | {"ENDPOINT_URL": endpoint, "DEFAULT_REGION": "us-east-1"}).items():
+        monkeypatch.setenv(f"AWS_{name}", value)
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    boto3 = pytest.importorskip("boto3")
+    monkeypatch.setattr(boto3, "DEFAULT_SESSION", None)
+    client = boto3.client("s3", endpoint_url=endpoint)
+    client.create_bucket(Bucket="bucket")
+    yield client
+    urlopen(Request(f"{endpoint}/moto-api/reset", method="POST")).close()  # Its buckets outlive the server.
+    server.stop()
 
 
 @pytest.fixture

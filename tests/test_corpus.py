@@ -188,7 +188,7 @@ def test_tokens_of_any_kind(monkeypatch):
         ([[b"bytes"]], TypeError, "bytes"),
         ([[2**64]], ValueError, "64 bits"),
         (np.zeros((2, 2, 2), int), ValueError, "one sentence a row"),
-        (pd.DataFrame({"tokens": [["a"]]}), TypeError, "column"),
+        (pd.DataFrame({"tokens": [["a"]], "id": [1]}), ValueError, "column"),
         (pa.array([[1, None]]), ValueError, "missing"),
     ],
 )
@@ -240,10 +240,11 @@ def test_memory_does_not_grow_with_one_endless_line():
     code = """
         import io, sys, fastw2v
         class Line(io.RawIOBase):
-            left = int(sys.argv[1])
+            left = int(sys.argv[1]) << 21
             def read(self, size):
-                self.left -= 1
-                return b"a b c d " * (size // 8) * (self.left >= 0)
+                size = min(size, self.left)
+                self.left -= size
+                return b"a b c d " * (size // 8)
         model = fastw2v.Word2Vec(Line(), vector_size=8, epochs=1, sample=1e-6, workers=2)
         print(model.corpus_total_words, open("/proc/self/status").read().split("VmHWM:")[1].split()[0])
     """

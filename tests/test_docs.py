@@ -6,6 +6,7 @@ import shlex
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from test_wikipedia import HEAD, page
 
@@ -24,6 +25,9 @@ def folder(tmp_path, monkeypatch):
     rng = np.random.default_rng(0)
     lines = [" ".join(rng.choice([*WORDS.split(), "new york"], 10)) for _ in range(300)]
     Path("corpus.txt").write_text("\n".join(lines))
+    reviews = pd.DataFrame({"id": range(len(lines)), "text": lines})
+    reviews.to_json("reviews.jsonl.gz", orient="records", lines=True)
+    reviews.rename(columns={"text": "body"}).to_csv("reviews.csv", index=False)
     Path("more.txt").write_text("a novel word\n" * 9)
     dump = bz2.compress((HEAD + "".join(page(*pair) for pair in enumerate(lines)) + "</mediawiki>").encode())
     for name in ("dump", "enwiki-latest-pages-articles"):
@@ -37,6 +41,8 @@ def folder(tmp_path, monkeypatch):
 def test_examples_and_links(path, folder, request):
     if path.name == "cluster.md":
         request.getfixturevalue("ray")
+    if path.name == "corpora.md":
+        request.getfixturevalue("s3").upload_file("corpus.txt", "bucket", "corpus/part-0.txt")
     text, scope = path.read_text(encoding="utf-8"), {}
     for language, code in re.findall(r"```(\w+)\n(.*?)```", text, re.S):
         if language == "python":

@@ -1,5 +1,6 @@
 """Inputs for the commands that read a corpus, and the commands `extract` and `phrases`."""
 
+import argparse
 import json
 import pkgutil
 import sys
@@ -19,18 +20,27 @@ from .common import Arguments, Parser, add_command, report
 from .runs import rescuing
 
 
-def add_inputs(parser: Parser, what: str = "text files or Wikipedia dumps") -> None:
+def add_inputs(parser: Parser, dumps_only: bool = False) -> None:
     """Add the inputs, and the options that say how to read them.
 
     Parameters
     ----------
     parser
         The command's parser.
-    what
-        What the inputs are, for the help.
+    dumps_only
+        Whether the command reads nothing but Wikipedia dumps.
     """
-    parser.add_argument("inputs", nargs="+", metavar="input", help=f"{what}: paths, directories or URLs; - is stdin")
-    parser.add_argument("--tokenize", action="store_true", help="split raw text into lower-case words")
+    what = "Wikipedia dumps" if dumps_only else "text files, tables or Wikipedia dumps"
+    where = "paths, directories, archives or URLs; - is stdin"
+    parser.add_argument("inputs", nargs="+", metavar="input", help=f"{what}: {where}")
+    split = "split raw text into lower-case words" + ("" if dumps_only else " (default: for tables and dumps)")
+    parser.add_argument("--tokenize", action=argparse.BooleanOptionalAction, help=split)
+    if not dumps_only:
+        parser.add_argument(
+            "--column",
+            type=lambda name: int(name) if name.isdecimal() else name,
+            help="the table's column of text or tokens: its name, or its number from 0 if there is no header",
+        )
     parser.add_argument("--keep-case", action="store_true", help="do not lower the case when tokenising")
     parser.add_argument("--segmenter", metavar="FUNCTION", help="splits text that has no spaces, such as jieba.lcut")
     parser.add_argument("-q", "--quiet", action="store_true", help="show no progress")
@@ -112,10 +122,10 @@ def corpus_of(args: Arguments) -> Source:
     Raises
     ------
     ValueError
-        If the segmenter cannot be imported, or the inputs mix dumps and text.
+        If the segmenter cannot be imported, or the inputs are of several kinds.
     """
-    encoding, tokenize = getattr(args, "encoding", "utf-8"), bool(args.tokenize or args.segmenter)
-    return open_corpus(inputs_of(args), encoding, tokenize=tokenize, tokenizer=_tokenizer(args))
+    encoding, tokenize = getattr(args, "encoding", "utf-8"), True if args.segmenter else args.tokenize
+    return open_corpus(inputs_of(args), encoding, column=args.column, tokenize=tokenize, tokenizer=_tokenizer(args))
 
 
 def _learn_phrases(args: Arguments, corpus: Any) -> FrozenPhrases:
@@ -199,7 +209,7 @@ def add_commands(commands: Any) -> None:
         The result of `ArgumentParser.add_subparsers`.
     """
     parser = add_command(commands, extract)
-    add_inputs(parser, "Wikipedia dumps")
+    add_inputs(parser, dumps_only=True)
     parser.add_argument("-o", "--output", help="(default: standard output)")
     parser = add_command(commands, phrases)
     add_inputs(parser)

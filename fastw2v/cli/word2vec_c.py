@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..corpus.sources import open_corpus
+from ..corpus.text import PlainText, Word2VecCText
 from ..formats import word2vec_writer
 from ..formats.word2vec import read_counts
 from ..models import KeyedVectors, Word2Vec
@@ -69,13 +70,15 @@ def _trained(args: Arguments, checkpoint: str | None) -> Any:
         "progress": None if args.debug > 1 else False,
     }
     saving: dict[str, Any] = {"checkpoint": checkpoint, "checkpoint_every": args.checkpoint_every}
-    corpus = open_corpus(args.train, max_sentence_length=LONGEST_SENTENCE)
+    corpus = open_corpus(args.train)
+    if isinstance(corpus, PlainText):
+        corpus = Word2VecCText(args.train, LONGEST_SENTENCE)
     if (model := resumed(Word2Vec, args, checkpoint, settings)) is not None:
         model.resume(corpus, **saving)
         return model
     model = Word2Vec(**settings)
     if args.read_vocab:
-        counts = read_counts(args.read_vocab)
+        counts = read_counts(args.read_vocab, errors="backslashreplace")
         model.build_vocab_from_freq(counts, corpus_count=counts.pop(SENTENCE_END, 0))
     else:
         model.build_vocab(corpus)

@@ -29,13 +29,15 @@ class RaggedArray(Source):
     TypeError
         If either is not a 1-D array of integers.
     ValueError
-        If the offsets do not rise from 0 to the number of values.
+        If the offsets do not rise from 0 to the number of values, or some values are masked.
     """
 
     def __init__(self, values: Any, offsets: Any) -> None:
         self.values, self.offsets = np.asarray(values), np.asarray(offsets)
         if any(part.ndim != 1 or part.dtype.kind not in "iu" for part in (self.values, self.offsets)):
             raise TypeError("values and offsets must be 1-D arrays of integers")
+        if hasattr(values, "compressed") and values.count() < values.size:
+            raise ValueError("some values are masked: leave them out, and count the offsets without them")
         ends = self.offsets[[0, -1]].tolist() if len(self.offsets) else None
         if ends != [0, len(self.values)] or (self.offsets[1:] < self.offsets[:-1]).any():
             raise ValueError(f"offsets must rise from 0 to the number of values, {len(self.values)}")
@@ -67,7 +69,7 @@ def matrix_corpus(matrix: Any) -> RaggedArray:
     Parameters
     ----------
     matrix
-        The ids. A 1-D array is one sentence.
+        The ids. A 1-D array is one sentence. Masked ones are padding, and are left out.
 
     Returns
     -------
@@ -82,30 +84,6 @@ def matrix_corpus(matrix: Any) -> RaggedArray:
     if matrix.ndim > 2:
         raise ValueError(f"an array of ids must have one sentence a row, not the shape {matrix.shape}")
     rows, width = np.atleast_2d(matrix).shape
+    if hasattr(matrix, "compressed"):
+        return RaggedArray(matrix.compressed(), np.append(0, np.cumsum(np.ma.count(np.atleast_2d(matrix), 1))))
     return RaggedArray(np.asarray(matrix).reshape(-1), np.arange(rows + 1) * width)
-
-
-class ArrowIntegers(Source):
-    """An Arrow column of integer lists, chunked or not. A missing list is an empty sentence.
-
-    Parameters
-    ----------
-    column
-        The column.
-
-    Raises
-    ------
-    ValueError
-        While reading, if a list holds a missing token.
-    """
-
-    def __init__(self, column: Any) -> None:
-        self.column = column
-
-    def pieces(self, workers: int, progress: Progress) -> Generator[Piece, None, None]:
-        for chunk in getattr(self.column, "chunks", [self.column]):
-            values = chunk.flatten()
-            if values.null_count:
-                raise ValueError("the list column holds missing tokens: drop or fill them first")
-            offsets = np.append(0, np.cumsum(chunk.value_lengths().fill_null(0).to_numpy(), dtype=np.int64))
-            yield from RaggedArray(values.to_numpy(), offsets).pieces(workers, progress)

@@ -1,7 +1,7 @@
 """A text file as blocks of UTF-8 that can be split into words independently."""
 
 import codecs
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from ..support import limits, tuning
 from ..support.errors import FormatError
@@ -40,12 +40,14 @@ def utf8_reads(reader: Reader, encoding: str, size: int | None = None) -> Iterat
             return
 
 
-def _last_gap(data: bytes) -> int:
+def _last_gap(data: bytes, spaces: Sequence[bytes]) -> int:
     """Find the last place to cut that is in no word, and not between CR and LF. 0 means that there is none."""
-    return max(data.rfind(b" "), data.rfind(b"\n")) + 1 or max(0, *(data.rfind(space) for space in SPACES))
+    return max(data.rfind(b" "), data.rfind(b"\n")) + 1 or max(0, *(data.rfind(space) for space in spaces))
 
 
-def text_blocks(reader: Reader, encoding: str, limit: int | None = None) -> Iterator[bytes]:
+def text_blocks(
+    reader: Reader, encoding: str, limit: int | None = None, spaces: Sequence[bytes] = SPACES
+) -> Iterator[bytes]:
     """Read a file in blocks that cut no word. A last line without a line end gets one.
 
     Parameters
@@ -56,6 +58,8 @@ def text_blocks(reader: Reader, encoding: str, limit: int | None = None) -> Iter
         The encoding of the text.
     limit
         The most lines to read.
+    spaces
+        What separates words.
 
     Yields
     ------
@@ -70,7 +74,7 @@ def text_blocks(reader: Reader, encoding: str, limit: int | None = None) -> Iter
     rest, last_byte = b"", b"\n"
     for data in utf8_reads(reader, encoding):
         last_byte = data[-1:] or last_byte
-        cut = _last_gap(data)
+        cut = _last_gap(data, spaces)
         if not cut:
             rest += data
             if len(rest) > limits.LONGEST_WORD:

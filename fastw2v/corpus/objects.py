@@ -18,7 +18,7 @@ class TokenLists(Source):
     rows
         The sentences. Each is an iterable of strings or integers.
     keep_missing
-        Whether a row that is None is an empty sentence, and not an error.
+        Whether a row that is None or NaN is an empty sentence, and not skipped.
     """
 
     def __init__(self, rows: Iterable[Any], keep_missing: bool = False) -> None:
@@ -28,14 +28,11 @@ class TokenLists(Source):
     def one_shot(self) -> bool:
         return isinstance(self.rows, Iterator)
 
-    def _sentences(self) -> Iterator[Any]:
-        return iter(self.rows)
-
     def pieces(self, workers: int, progress: Progress) -> Generator[Piece, None, None]:
         progress.expect(None, " words")
-        rows = (() if row is None else row for row in self._sentences()) if self.keep_missing else self._sentences()
+        rows = iter(self.rows)
         while True:
-            lexicon, ids = encode_sentences(rows, tuning.PIECE_IDS)
+            lexicon, ids = encode_sentences(rows, tuning.PIECE_IDS, self.keep_missing)
             progress.advance(len(ids))
             yield lexicon, ids
             if len(ids) < tuning.PIECE_IDS:
@@ -43,17 +40,6 @@ class TokenLists(Source):
 
     def documents(self) -> Source:
         return type(self)(self.rows, keep_missing=True)
-
-
-class ArrowTokenLists(TokenLists):
-    """An Arrow column of token lists. Missing lists are skipped, unless `keep_missing` is set."""
-
-    rows: Any
-
-    def _sentences(self) -> Iterator[Any]:
-        for start in range(0, len(self.rows), tuning.ARROW_BATCH):
-            batch = self.rows[start : start + tuning.ARROW_BATCH]
-            yield from (batch if self.keep_missing else batch.drop_null()).to_pylist()
 
 
 class Iterated(View):

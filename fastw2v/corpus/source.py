@@ -3,17 +3,21 @@
 import copy
 import io
 import os
-from collections.abc import Generator, Iterable, Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from typing import Any, ClassVar
 
 from .._native.text.encode import decode_sentences
+from ..support.archives import is_archive, members
+from ..support.files import Reader
 from ..support.hints import File
 from ..support.machine import usable_cpus
 from ..support.paths import is_url, list_files, local_size
 from ..support.pickling import reduce_portably
 from ..support.progress import Progress
+from ..support.transport import carrying, params_of, using
 from .encoded import Piece
+from .kinds import is_companion
 
 READ_ONCE = "a restarted worker reads its shards again, so none can be a generator, pipe or open file"
 
@@ -43,15 +47,41 @@ class Source:
     """
 
     _files_attribute: ClassVar[str] = ""  # It names the attribute with the files. Each of gensim's classes has its own.
+    _reads_companions: ClassVar[bool] = False  # Whether a read-me or a list of checksums counts as corpus.
+    _rewind: ClassVar[bool] = False  # Whether each pass reads an open file from its start.
     __reduce__ = reduce_portably
+
+    transport_params: Mapping[str, Any] | None = None  # These are smart_open's options for its URLs.
+    tags: tuple[str | int, ...] = ()  # These are the columns that `tagged_pieces` reads tags from.
 
     @property
     def input_files(self) -> list[File]:
         """Each file in the order of reading, with folders replaced by the files below them."""
-        return list_files(getattr(self, self._files_attribute, []))
+        with using(self.transport_params):
+            files = list_files(getattr(self, self._files_attribute, []))
+        return [file for file in files if self._reads_companions or not is_companion(file)] or files
 
     def _can_rewind(self, file: Any) -> bool:
-        return False
+        return self._rewind and not isinstance(file, str | os.PathLike) and file.seekable()
+
+    def _readers(self, threads: int, progress: Progress) -> Generator[Reader, None, None]:
+        """Open each file in turn, and in the place of an archive each of its members."""
+        files = self.input_files
+        progress.expect(None if any(map(is_archive, files)) else self._stored_bytes(files), "B")
+        for file in files:
+            if not isinstance(file, str | os.PathLike) and self._can_rewind(file):
+                file.seek(0)
+            if is_archive(file):
+                with closing(members(file)) as found:
+                    for member in found:
+                        if self._reads_companions or not is_companion(member):
+                            with Reader(member) as reader:
+                                yield reader
+                continue
+            with Reader(file, threads) as reader:
+                if len(files) == 1:
+                    progress.expect(reader.stored_size, "B")
+                yield reader
 
     def _stored_bytes(self, files: list[File]) -> int | None:
         sizes = [size for file in files if (size := local_size(file)) is not None]
@@ -87,6 +117,14 @@ class Source:
         """
         raise NotImplementedError
 
+    def tagged_pieces(self, workers: int, progress: Progress) -> Generator[tuple[Piece, Piece | None], None, None]:
+        """Read the pieces of `documents`, each with a piece that has a sentence of tags for each of its rows.
+
+        The second is None if the corpus has no tags.
+        """
+        with closing(self.documents().pieces(workers, progress)) as pieces:
+            yield from ((piece, None) for piece in pieces)
+
     def preprocessing(self) -> dict[str, Any]:
         """Say how raw text became the tokens, so that a model can split new text in the same way.
 
@@ -118,6 +156,10 @@ class Source:
         """
         given = getattr(self, self._files_attribute, [])
         files = given if isinstance(given, Sequence) and not isinstance(given, str) else [given]
+        with using(self.transport_params):
+            files = [
+                carrying(file, params_of(file)) if isinstance(file, str) and is_url(file) else file for file in files
+            ]
         return [file for file in files if not isinstance(file, io.BytesIO | io.StringIO)]
 
     def shards(self) -> Sequence["Source"]:

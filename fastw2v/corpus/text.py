@@ -1,24 +1,32 @@
 """Text files with one sentence a line, and words between white space."""
 
-import os
+import codecs
 import sys
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Mapping, Sequence
 from contextlib import closing
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
 from .._native.text.encode import encode_text, tidy_lines
 from .._native.text.lexicon import Lexicon
 from ..support import tuning
-from ..support.files import Reader
+from ..support.errors import FormatError
 from ..support.hints import File
 from ..support.progress import Progress
 from ..support.threads import ordered_map
-from .blocks import text_blocks, undecodable
-from .encoded import END, Piece
+from .blocks import SPACES, text_blocks, undecodable
+from .encoded import END, Piece, lexicon_of
+from .kinds import kind_in
 from .source import Source, View
 from .tokenizer import Tokenizer
+
+LONGEST_C_WORD = 98  # Bytes. word2vec.c drops the rest of a word.
+NOT_LINES = {
+    "dump": "a Wikipedia dump, and not lines of text: read it with WikiCorpus",
+    "parquet": "a Parquet table, and not lines of text: read it with TextColumn, or --column",
+    "json": "JSON Lines, and not lines of text: read it with TextColumn, or --column",
+}
 
 
 class _Block(NamedTuple):
@@ -33,8 +41,8 @@ class LineSentence(Source):
     Parameters
     ----------
     source
-        The text. A folder stands for all files below it, in order of name, but for hidden ones. Files are decompressed
-        as their extension says, and an open file is rewound for each pass.
+        The text. A folder stands for all files below it, in order of name, but for hidden ones, and a zip or a tar for
+        its members. Files are decompressed as their extension says, and an open file is rewound for each pass.
     max_sentence_length
         A line of more words becomes several sentences. None keeps it whole.
     limit
@@ -44,6 +52,8 @@ class LineSentence(Source):
     tokenize
         Whether the text is raw, so that words are found by a `Tokenizer` and not between white space. Pass a
         `Tokenizer` to choose its settings.
+    transport_params
+        smart_open's options for URLs, as in `storage_options`.
 
     Raises
     ------
@@ -52,12 +62,15 @@ class LineSentence(Source):
     TypeError
         If `tokenize` is neither a bool nor a `Tokenizer`.
     FormatError
-        While reading, if a file is damaged or is not text in this encoding.
+        While reading, if a file is damaged, is not text in this encoding, or is something else, such as JSON Lines.
     """
 
     _files_attribute = "source"
     _join_lines = False
+    _reads_companions = True
     _rewind = True
+    _refused: ClassVar[dict[str, str]] = NOT_LINES
+    _spaces: ClassVar[Sequence[bytes]] = SPACES
 
     def __init__(
         self,
@@ -67,6 +80,7 @@ class LineSentence(Source):
         *,
         encoding: str = "utf-8",
         tokenize: bool | Tokenizer = False,
+        transport_params: Mapping[str, Any] | None = None,
     ) -> None:
         if (max_sentence_length is not None and max_sentence_length < 1) or (limit is not None and limit < 0):
             raise ValueError("max_sentence_length must be positive, and limit must not be negative")
@@ -74,6 +88,7 @@ class LineSentence(Source):
         self.max_sentence_length = max_sentence_length
         self.limit = limit
         self.encoding = encoding
+        self.transport_params = transport_params
         if not isinstance(tokenize, bool | Tokenizer):
             raise TypeError("tokenize must be True, False or a Tokenizer")
         self.tokenizer = Tokenizer() if tokenize is True else tokenize or None
@@ -81,17 +96,12 @@ class LineSentence(Source):
     def preprocessing(self) -> dict[str, Any]:
         return {"tokenizer": self.tokenizer.settings()} if self.tokenizer else {}
 
-    def _can_rewind(self, file: Any) -> bool:
-        return self._rewind and not isinstance(file, str | os.PathLike) and file.seekable()
-
     def _blocks(self, workers: int, progress: Progress) -> Generator[_Block, None, None]:
-        files = self.input_files
-        progress.expect(self._stored_bytes(files), "B")
-        for file in files:
-            if not isinstance(file, str | os.PathLike) and self._can_rewind(file):
-                file.seek(0)
-            with Reader(file, min(workers, tuning.MOST_READERS)) as reader:
-                for number, text in enumerate(text_blocks(reader, self.encoding, self.limit)):
+        with closing(self._readers(min(workers, tuning.MOST_READERS), progress)) as readers:
+            for reader in readers:
+                if what := self._refused.get(kind_in(reader, self.encoding)):
+                    raise FormatError(f"{reader.name} is {what}")
+                for number, text in enumerate(text_blocks(reader, self.encoding, self.limit, self._spaces)):
                     progress.advance(reader.newly_read())
                     yield _Block(reader.name, number == 0, text)
 
@@ -168,7 +178,7 @@ class PathLineSentences(LineSentence):
 
     Parameters
     ----------
-    source, max_sentence_length, limit, encoding, tokenize
+    source, max_sentence_length, limit, encoding, tokenize, transport_params
         As in `LineSentence`.
     """
 
@@ -184,6 +194,8 @@ class Text8Corpus(LineSentence):
         The words in each sentence. None makes one sentence of them all.
     encoding
         The encoding of the text.
+    transport_params
+        smart_open's options for URLs, as in `storage_options`.
 
     Raises
     ------
@@ -195,8 +207,15 @@ class Text8Corpus(LineSentence):
 
     _join_lines = True
 
-    def __init__(self, fname: File, max_sentence_length: int | None = 10_000, *, encoding: str = "utf-8") -> None:
-        super().__init__(fname, max_sentence_length, encoding=encoding)
+    def __init__(
+        self,
+        fname: File,
+        max_sentence_length: int | None = 10_000,
+        *,
+        encoding: str = "utf-8",
+        transport_params: Mapping[str, Any] | None = None,
+    ) -> None:
+        super().__init__(fname, max_sentence_length, encoding=encoding, transport_params=transport_params)
         self.fname = fname
 
 
@@ -204,3 +223,28 @@ class PlainText(LineSentence):
     """What a bare path or open file means. It is a `LineSentence` that reads an open file from where it stands."""
 
     _rewind = False
+    _refused: ClassVar[dict[str, str]] = NOT_LINES | {"csv": "a table among text files: read it with TextColumn"}
+
+
+def _c_word(word: bytes) -> str:
+    """Cut a word as word2vec.c does, but not inside a character. A byte that is not UTF-8 becomes its escape."""
+    decoder = codecs.getincrementaldecoder("utf-8")("backslashreplace")
+    return decoder.decode(word[:LONGEST_C_WORD], len(word) <= LONGEST_C_WORD)
+
+
+class Word2VecCText(PlainText):
+    """Text as word2vec.c splits it: any bytes between spaces, tabs and line feeds, with ``</s>`` as a line end."""
+
+    _spaces: ClassVar[Sequence[bytes]] = (b"\t",)
+
+    def _split(self, text: bytes) -> Piece:
+        lexicon, ids = encode_text(text.replace(b"\r", b""), any_space=False)
+        words, starts = lexicon.text(), lexicon.packed()[1]
+        is_utf8 = words.decode(errors="ignore").encode() == words
+        if is_utf8 and b"</s> " not in words and np.diff(starts).max(initial=0) <= LONGEST_C_WORD + 1:
+            return lexicon, ids
+        keys = [_c_word(word) for word in words.split(b" ")[:-1]]
+        is_word = np.array([key != "</s>" for key in keys] + [False])  # END is the last index.
+        renamed = np.full(len(is_word), END, np.int32)
+        lexicon, renamed[is_word] = lexicon_of([key for key in keys if key != "</s>"])
+        return lexicon, renamed[ids]

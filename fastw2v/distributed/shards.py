@@ -1,5 +1,6 @@
 """Dividing a corpus among workers, and reading one worker's part of it."""
 
+import copy
 import heapq
 import io
 import sys
@@ -14,6 +15,7 @@ import numpy as np
 from ..corpus.encoded import END, Piece
 from ..corpus.source import Source
 from ..corpus.sources import open_corpus
+from ..corpus.tables import TextColumn
 from ..support import tuning
 from ..support.errors import FormatError
 from ..support.hints import Array
@@ -45,10 +47,13 @@ class Shard:
 
 
 class _DatasetBlock(Source):
-    """A reference to a block of a Ray Dataset, whose one column holds lines of text or lists of tokens."""
+    """A reference to a block of a Ray Dataset. Without `column`, its only one holds lines of text or token lists."""
 
-    def __init__(self, reference: Any) -> None:
-        self.reference = reference
+    def __init__(self, reference: Any, column: TextColumn | None) -> None:
+        self.reference, self.column = reference, column
+
+    def preprocessing(self) -> dict[str, Any]:
+        return self.column.preprocessing() if self.column else {}
 
     def pieces(self, workers: int, progress: Progress) -> Generator[Piece, None, None]:
         import pyarrow
@@ -57,26 +62,39 @@ class _DatasetBlock(Source):
         table = pyarrow.table(ray.get(self.reference))
         if not table.num_rows:
             return
+        if self.column:
+            column = copy.copy(self.column)
+            column.table = table
+            yield from column.pieces(workers, progress)
+            return
         if table.num_columns != 1:
-            raise TypeError(f"it has the columns {table.column_names}: keep one, with select_columns")
+            raise TypeError(f"it has the columns {table.column_names}: choose one, with TextColumn(dataset, column)")
         rows = table.column(0)
         if pyarrow.types.is_string(rows.type) or pyarrow.types.is_large_string(rows.type):
             rows = io.StringIO("\n".join([*rows.drop_null().to_pylist(), ""]))
         yield from open_corpus(rows).pieces(workers, progress)
 
 
-def _dataset_shards(dataset: Any) -> Iterator[Shard]:
+def _dataset_shards(dataset: Any, column: TextColumn | None = None) -> Iterator[Shard]:
     dataset = dataset.limit(sys.maxsize)  # This makes a copy, so the caller's options stay as they are.
     dataset.context.execution_options.preserve_order = True  # A resumed run must divide it as before.
     blocks = [block for bundle in dataset.materialize().iter_internal_ref_bundles() for block in bundle.block_refs]
-    return (Shard(f"block {number} of the Dataset", _DatasetBlock(one), None) for number, one in enumerate(blocks))
+    if column:
+        column.preprocessing()  # It learns here what the column holds, and the workers get it without the Dataset.
+        column = copy.copy(column)
+        column.table = []
+    for number, block in enumerate(blocks):
+        yield Shard(f"block {number} of the Dataset", _DatasetBlock(block, column), None)
 
 
 def _shards(item: Any, encoding: str, number: int) -> Iterator[Shard]:
     if hasattr(item, "iter_internal_ref_bundles"):
         yield from _dataset_shards(item)
         return
-    if isinstance(item, list | tuple | np.ndarray | Number):
+    if isinstance(item, TextColumn) and hasattr(item.table, "iter_internal_ref_bundles"):
+        yield from _dataset_shards(item.table, item)
+        return
+    if isinstance(item, list | dict | tuple | np.ndarray | Number):
         raise TypeError(
             "a cluster reads paths, URLs, corpus objects or a Ray Dataset, and not sentences held by the driver: "
             "write them to files, or use ray.data.from_items"

@@ -31,7 +31,13 @@ def _zip_members(reader: Reader) -> Generator[Member, None, None]:
 
     with reader.seekable() as file, zipfile.ZipFile(file) as archive:
         entries = sorted(archive.infolist(), key=lambda entry: entry.filename.split("/"))
-        check_expansion(reader.name, sum(entry.file_size for entry in entries), file.seek(0, 2))
+        size = file.seek(0, 2)
+        check_expansion(reader.name, sum(entry.file_size for entry in entries), size)
+        # zipfile may stop early in a damaged list of members, so their number is checked against the last record.
+        file.seek(max(size - len(archive.comment) - 22, 0))
+        end = file.read(12)
+        if end.startswith(b"PK\5\6") and int.from_bytes(end[10:], "little") not in (len(entries) & 0xFFFF, 0xFFFF):
+            raise zipfile.BadZipFile("some members are missing from its list")
         for entry in entries:
             is_link = entry.external_attr >> 28 == 0o12
             if not (entry.filename.endswith(("/", "\\")) or is_link):

@@ -1,13 +1,15 @@
 """Text, token lists and integer arrays to ids. Each call returns its own lexicon, so calls run in parallel."""
 
 import operator
+from collections.abc import Mapping
 
 import numpy as np
 
+from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_FromStringAndSize
 from cpython.long cimport PyLong_AsLongLongAndOverflow
 from cpython.unicode cimport PyUnicode_AsEncodedString
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
-from libc.string cimport memcpy
+from libc.string cimport memchr, memcpy
 
 from ..shared.bits cimport trailing_zeros
 from .lexicon cimport END, SIGNED, UNSIGNED, Lexicon, Queue, Table, enqueue, flush, intern_key
@@ -18,6 +20,7 @@ cdef extern from "Python.h":
     Py_ssize_t PyUnicode_GET_LENGTH(object)
 
 cdef tuple BOOLEANS = (bool, np.bool_)  # As tokens, they would silently become the items 1 and 0.
+cdef tuple FLOATS = (float, np.floating)
 
 
 cdef inline int32_t intern_near_end(Table* table, const uint8_t* key, Py_ssize_t length) except -1 nogil:
@@ -78,8 +81,11 @@ cdef inline uint64_t possible_spaces(const uint8_t* at) noexcept nogil:
     return found
 
 
-def encode_text(const uint8_t[::1] text):
-    """Split UTF-8 on white space, with END for each LF, CRLF or CR. The bytes are not validated."""
+def encode_text(const uint8_t[::1] text, bint any_space=True):
+    """Split UTF-8 on white space, with END for each LF, CRLF or CR. The bytes are not validated.
+
+    Without `any_space`, only a space, a tab and LF are white space.
+    """
     cdef Py_ssize_t size = text.shape[0], base = 0, start = 0, stop, count = 0
     cdef Lexicon lexicon = Lexicon(size // 48)
     result = np.empty(size // 4 + 2 * 64, np.int32)
@@ -100,7 +106,7 @@ def encode_text(const uint8_t[::1] text):
                 stop = base + trailing_zeros(found)
                 found &= found - 1
                 gap = 1 if stop == size or data[stop] == 32 else space_length(data + stop, size - stop)
-                if not gap:
+                if not gap or not (any_space or stop == size or data[stop] in (32, 9, 10)):
                     continue
                 # Skip byte order marks. They also appear inside a text, where files were joined.
                 while stop - start >= 3 and data[start] == 0xEF and data[start + 1] == 0xBB and data[start + 2] == 0xBF:
@@ -144,20 +150,46 @@ cdef int32_t intern_object(Table* table, object token) except -1:
     return intern_integer(table, <uint64_t>token if overflow else <uint64_t>value, not overflow)
 
 
-def encode_sentences(sentences, Py_ssize_t enough):
-    """Take sentences from an iterator until they hold `enough` ids. Each is followed by END."""
+cpdef bint is_missing(value):
+    """Whether a value stands for no value: None, NaN, pandas' NA or NaT, or NumPy's masked."""
+    if isinstance(value, FLOATS):
+        return value != value
+    return value is None or type(value).__name__ in ("NAType", "NaTType", "MaskedConstant")
+
+
+cdef object tokens_in(sentence):
+    """Check a sentence that is not a list, and give something that iterates quickly over its tokens."""
+    if isinstance(sentence, (str, bytes)):
+        raise TypeError(
+            f"each sentence must be a list of tokens, but one is the string {sentence!r:.60}. "
+            "Split it first, as in [line.split() for line in lines], or pass TextColumn({'text': texts}). "
+            "If it names a file, there is no such file."
+        )
+    if isinstance(sentence, np.ndarray):
+        return (sentence.compressed() if hasattr(sentence, "compressed") else sentence).tolist()
+    iterable = hasattr(sentence, "__iter__") or hasattr(sentence, "__getitem__")
+    if isinstance(sentence, (Mapping, np.generic)) or hasattr(sentence, "nnz") or not iterable:
+        raise TypeError(f"each sentence must be a list of tokens, not {type(sentence).__name__}: {sentence!r:.60}")
+    return sentence
+
+
+def encode_sentences(sentences, Py_ssize_t enough, bint keep_missing=False):
+    """Take sentences from an iterator until they hold `enough` ids. Each is followed by END.
+
+    A missing sentence is skipped, or with `keep_missing` is empty.
+    """
     cdef Lexicon lexicon = Lexicon()
     result = np.empty(1024, np.int32)
     cdef int32_t[::1] ids = result
     cdef Py_ssize_t count = 0
     for sentence in sentences:
-        if type(sentence) is not list:
-            if isinstance(sentence, (str, bytes)):
-                raise TypeError(
-                    f"each sentence must be a list of tokens, but one is the string {sentence!r:.60}. "
-                    "Split it first, as in [line.split() for line in lines]. If it names a file, there is no such file."
-                )
-            sentence = sentence.tolist() if isinstance(sentence, np.ndarray) else sentence
+        if type(sentence) is not list and type(sentence) is not tuple:
+            if not is_missing(sentence):
+                sentence = tokens_in(sentence)
+            elif keep_missing:
+                sentence = ()
+            else:
+                continue
         for token in sentence:
             ids[count] = intern_object(&lexicon.table, token)
             count += 1
@@ -187,6 +219,56 @@ def encode_integers(const uint64_t[::1] values, bint signed, const int64_t[::1] 
                 ids[i + sentence] = intern_integer(&lexicon.table, values[i], signed)
                 i += 1
     return lexicon, result
+
+
+def encode_strings(const uint8_t[::1] data, const int64_t[::1] starts, const int64_t[::1] ends):
+    """`encode_integers` for strings, of which number i lies in `data` from `starts[i]` to `starts[i + 1]`."""
+    cdef Py_ssize_t count = starts.shape[0] - 1, i = 0, sentence = 0, length
+    cdef Lexicon lexicon = Lexicon(count // 8)
+    result = np.empty(count + ends.shape[0], np.int32)
+    cdef int32_t[::1] ids = result
+    cdef const uint8_t* text = &data[0] if data.shape[0] else NULL
+    cdef Queue queue
+    queue.size = 0
+    with nogil:
+        while i + sentence < ids.shape[0]:
+            if sentence < ends.shape[0] and (ends[sentence] <= i or i == count):
+                ids[i + sentence] = END
+                sentence += 1
+                continue
+            length = starts[i + 1] - starts[i]
+            if starts[i] + 8 <= data.shape[0]:
+                enqueue(&lexicon.table, &queue, text + starts[i], length, &ids[i + sentence])
+            else:
+                flush(&lexicon.table, &queue)
+                ids[i + sentence] = intern_near_end(&lexicon.table, text + starts[i], length)
+            i += 1
+        flush(&lexicon.table, &queue)
+    return lexicon, result
+
+
+cdef inline void blank_out(char* text, Py_ssize_t size, int byte) noexcept nogil:
+    cdef char* at = <char*>memchr(text, byte, size)
+    while at:
+        at[0] = 32
+        at = <char*>memchr(at, byte, text + size - at)
+
+
+def join_lines(const uint8_t[::1] data, const int64_t[::1] starts):
+    """Make one line of each string, as `encode_strings` takes them. Its own line ends become spaces."""
+    cdef Py_ssize_t count = starts.shape[0] - 1, size = starts[count] - starts[0] + count, i, length
+    cdef bytes result = PyBytes_FromStringAndSize(NULL, size)
+    cdef char* out = PyBytes_AS_STRING(result)
+    with nogil:
+        for i in range(count):
+            length = starts[i + 1] - starts[i]
+            if length:
+                memcpy(out, &data[starts[i]], length)
+                blank_out(out, length, 10)
+                blank_out(out, length, 13)
+            out[length] = 10
+            out += length + 1
+    return result
 
 
 def tidy_lines(const int32_t[::1] ids, Py_ssize_t run, Py_ssize_t longest, bint join):
