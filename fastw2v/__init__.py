@@ -3,6 +3,7 @@
 from . import migration
 from .corpus.arrays import RaggedArray
 from .corpus.selection import RULE_DEFAULT, RULE_DISCARD, RULE_KEEP
+from .corpus.tables import TextColumn
 from .corpus.text import LineSentence, PathLineSentences, Text8Corpus
 from .corpus.tokenizer import Tokenizer, simple_preprocess, tokenize
 from .corpus.wikipedia import WikiCorpus
@@ -14,6 +15,7 @@ from .phrases import ENGLISH_CONNECTOR_WORDS, FrozenPhrases, Phraser, Phrases
 from .phrases.joining import PhrasedCorpus
 from .support.errors import DivergenceError, FormatError, KeyTypeError
 from .support.pickling import unpickle as _unpickle  # noqa: F401
+from .support.transport import storage_options
 from .support.version import __version__
 from .training.callbacks import CallbackAny2Vec
 from .vectors.approximate import ApproximateIndex
@@ -45,6 +47,7 @@ __all__ = [
     "Phrases",
     "RaggedArray",
     "Text8Corpus",
+    "TextColumn",
     "Tokenizer",
     "WikiCorpus",
     "Word2Vec",
@@ -55,5 +58,6 @@ __all__ = [
     "ppmi",
     "save_facebook_model",
     "simple_preprocess",
+    "storage_options",
     "tokenize",
 ]
