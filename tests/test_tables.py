@@ -223,6 +223,8 @@ def test_encodings_are_named_and_never_guessed(name, data, encoding):
     [
         ("t.jsonl", '{"text": "a"}\n\n{"text": "b', "line 3: this is not JSON"),
         ("t", '{"text": "a"}\n{"text": b}\n{"text": "c"}\n', "line 2: this is not JSON"),
+        ("t.jsonl", '// exported\n{"text": "a"}\n', "line 1: this is not JSON"),
+        ("t.txt", '```\n{"text": "a"}\n{"text": "b"}\n', "line 1: this is not JSON"),
         ("t.csv", 'id,text\n1,a\n2,"b\n3,c\n', "line 3: a quote is never closed"),
         ("t.csv", 'id,text\n1,"a\n2,"b c"\n', "line 2: a quote is never closed"),
         ("t.csv", "id,text\n1,a, b\n", "Expected 2 columns, got 3"),

@@ -93,8 +93,8 @@ def _json_shape(text: str) -> Literal["lines", "document"] | None:
         if not (value or rows) or not re.match(r"[ \t]*([\r\n]|$)", rest[end:]):
             break
         rest, rows = rest[end:].lstrip(), rows + 1
-    # A few damaged rows do not make it plain text.
-    mostly_objects = rows and 2 * len(re.findall(r'^\{"', text, re.MULTILINE)) > len(text.splitlines())
+    # A comment or a few damaged rows do not make it plain text.
+    mostly_objects = 2 * len(re.findall(r'^\{".*\}\r?$', text, re.MULTILINE)) > len(text.splitlines())
     return "lines" if rows == 100 or not rest or mostly_objects else None
 
 
@@ -122,7 +122,7 @@ def kind_of(name: str, start: bytes | str, encoding: str) -> Kind:
         return "empty"
     if data.startswith(b"PAR1\x15"):
         return "parquet"
-    if looks_like_dump(data[: tuning.DUMP_START]):
+    if looks_like_dump(text[: tuning.DUMP_START].encode(errors="replace")):
         return "dump"
     found = [what for signature, what in SIGNATURES.items() if re.match(signature, data, re.DOTALL)]
     found += [what for markup, what in MARKUP.items() if re.match(markup, text, re.DOTALL | re.IGNORECASE)]
@@ -131,7 +131,7 @@ def kind_of(name: str, start: bytes | str, encoding: str) -> Kind:
         found.append("one JSON document: save it as JSON Lines, or pass its parsed rows")
     if found:
         raise FormatError(f"{name} is {found[0]}")
-    if shape or (extension in (".jsonl", ".ndjson") and text[0] in '{["'):
+    if shape or (extension in (".jsonl", ".ndjson") and re.search(r'^[{\["]', text, re.MULTILINE)):
         return "json"
     return "csv" if extension in (".csv", ".tsv") and not _is_text_under_a_table_name(text, extension) else "text"
 

@@ -118,9 +118,17 @@ class Source:
         raise NotImplementedError
 
     def tagged_pieces(self, workers: int, progress: Progress) -> Generator[tuple[Piece, Piece | None], None, None]:
-        """Read the pieces of `documents`, each with a piece that has a sentence of tags for each of its rows.
+        """Read the pieces of `documents` together with each row's tags, in one pass.
 
-        The second is None if the corpus has no tags.
+        Parameters
+        ----------
+        workers, progress
+            As in `pieces`, whose errors this also has.
+
+        Yields
+        ------
+        tuple[Piece, Piece | None]
+            Some rows, and a piece with one sentence of tags for each of them. That is None if the corpus has no tags.
         """
         with closing(self.documents().pieces(workers, progress)) as pieces:
             yield from ((piece, None) for piece in pieces)
