@@ -8,7 +8,7 @@ import pytest
 from gensim.models import KeyedVectors as Gensim
 from helpers import assert_same_vectors
 
-from fastw2v import KeyedVectors, Word2Vec
+from fastw2v import KeyedVectors, Phrases, Word2Vec
 from fastw2v.cli import main
 
 
@@ -71,6 +71,19 @@ def test_convert_between_all_formats(run, wv, first, second):
     run(f"convert a b.gz --format {second}")
     assert run("convert b.gz end.bin --json")["format"] == "binary"
     assert_same_vectors(Gensim.load_word2vec_format("end.bin", binary=True), wv)
+
+
+def test_every_command_uses_the_one_door(run, wv, sentences, tmp_path):
+    wv.save("v")
+    (tmp_path / "all").mkdir()
+    assert run("convert v all/v.parquet --json")["format"] == "parquet"
+    (tmp_path / "all/t.csv").write_text("id,word,x,y\n1,a,1,0\n2,b,1,0\n")
+    assert "--member" in run("info all", 1)
+    assert run("info all --member v.parquet --json")["keys"] == 700
+    assert run("similar all a --member t.csv --key-column word") == "b\t1.0000\n"
+    Phrases(sentences).save("p")
+    assert run("info p --json")["kind"] == "Phrases"
+    assert "phrases" in run("convert p out.txt", 1)
 
 
 def test_evaluate(run, wv, tmp_path):

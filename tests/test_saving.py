@@ -103,8 +103,8 @@ def test_wrong_files_are_explained(tmp_path, wv):
     with pytest.raises(OSError, match="mmap"):
         KeyedVectors.load(tmp_path / "v.gz", mmap="r")
     wv.save_word2vec_format(tmp_path / "v.txt")
-    with pytest.raises(FormatError, match="load_word2vec_format"):
-        KeyedVectors.load(tmp_path / "v.txt")
+    with pytest.raises(FormatError, match=r"KeyedVectors\.load"):
+        Word2Vec.load(tmp_path / "v.txt")
 
 
 @linux_only

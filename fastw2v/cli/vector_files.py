@@ -1,5 +1,6 @@
 """Commands on files of any format: `convert` and `info`."""
 
+import argparse
 import glob
 import os
 import platform
@@ -9,30 +10,24 @@ from typing import Any
 
 from .. import __version__
 from .._native.kernel import BUILD, supported
-from ..formats import exports, native
-from ..formats.detect import detect
-from ..formats.saved import load_saved
-from ..models import LSA, PPMISVD, FastText, GloVe, KeyedVectors, Word2Vec
-from ..models.facebook import load_facebook_model, load_facebook_vectors, save_facebook_model
+from ..formats import detect, exports
+from ..models import LSA, PPMISVD, FastText, FrozenPhrases, GloVe, KeyedVectors, Phrases, Word2Vec, loading
+from ..models.facebook import save_facebook_model
 from ..support.extras import require
 from ..support.files import writing
 from ..support.hints import File
 from ..support.machine import usable_cpus
 from ..support.outputs import check_outputs
-from ..support.paths import compression_of, local_path, local_size, name_of
+from ..support.paths import compression_of, local_path, name_of
 from .common import Arguments, Parser, add_command, report
 
-FORMATS = ("fastw2v", "text", "binary", "glove", "fasttext", "gensim", *exports.FILES)
-FORMAT_OF_EXTENSION = {".txt": "text", ".vec": "text", ".bin": "binary"}
+FORMATS = ("fastw2v", "text", "binary", "glove", "fasttext", "gensim", "parquet", *exports.FILES)
+FORMAT_OF_EXTENSION = {".txt": "text", ".vec": "text", ".bin": "binary", ".parquet": "parquet"}
 MODELS: dict[str, Any] = {kind.KIND.lower(): kind for kind in (Word2Vec, FastText, GloVe, PPMISVD, LSA)}
 
 
-def _build(contents: native.Contents) -> Any:
-    return MODELS.get(contents.kind.lower(), KeyedVectors).from_file(contents)
-
-
 def add_input(parser: Parser, optional: bool = False) -> None:
-    """Add the model to read, and the options for its encoding.
+    """Add the model to read, and the options for reading it.
 
     Parameters
     ----------
@@ -44,10 +39,13 @@ def add_input(parser: Parser, optional: bool = False) -> None:
     parser.add_argument(
         "model",
         nargs="?" if optional else None,
-        help="a fastw2v or gensim model, or word2vec, fastText .vec or GloVe vectors",
+        help="a model, vectors in any format, a folder or archive of them, or a published name",
     )
-    parser.add_argument("--encoding", default="utf-8", help="of a word2vec or GloVe file")
+    parser.add_argument("--encoding", default="utf-8", help="of the keys in a text, CSV or .bin file")
     parser.add_argument("--unicode-errors", default="strict", choices=("strict", "replace", "ignore"))
+    parser.add_argument("--member", help="the file to open, if a folder, an archive or a repository has several")
+    parser.add_argument("--key-column", help="the column of a table that holds the keys, if several could")
+    parser.add_argument("--header", action=argparse.BooleanOptionalAction, help="whether a CSV file has one")
 
 
 def open_any(args: Arguments, whole_model: bool) -> Any:
@@ -70,16 +68,9 @@ def open_any(args: Arguments, whole_model: bool) -> Any:
     FormatError
         If the file is damaged, or holds no vectors.
     """
-    found = detect(args.model, args.encoding)
-    if found in ("fastw2v", "gensim"):
-        mmap = "c" if local_size(args.model) and not compression_of(args.model) else None
-        return load_saved(args.model, _build, mmap) if whole_model else KeyedVectors.load(args.model, mmap)
-    if found == "fasttext":
-        return (load_facebook_model if whole_model else load_facebook_vectors)(args.model, args.encoding)
-    options = {"encoding": args.encoding, "unicode_errors": args.unicode_errors}
-    return KeyedVectors.load_word2vec_format(
-        args.model, binary=found == "binary", no_header=found == "glove", **options
-    )
+    how = args.member, args.key_column, args.header, args.encoding, args.unicode_errors
+    wanted = loading.anything() if whole_model else KeyedVectors.wanted()
+    return detect.load(args.model, wanted, detect.Options("c", True, *how, must_map=False))
 
 
 def files_of(model: str) -> list[str]:
@@ -111,7 +102,14 @@ def vectors_of(model: Any) -> KeyedVectors:
     -------
     KeyedVectors
         Its vectors.
+
+    Raises
+    ------
+    ValueError
+        If it is a model of phrases.
     """
+    if isinstance(model, Phrases | FrozenPhrases):
+        raise ValueError("the file holds phrases, and no vectors")
     return model if isinstance(model, KeyedVectors) else model.wv
 
 
@@ -126,7 +124,7 @@ def add_format(parser: Parser) -> None:
     parser.add_argument(
         "--format",
         choices=FORMATS,
-        help="of the output (default: text for .txt and .vec, binary for .bin, else fastw2v)",
+        help="of the output (default: text for .txt and .vec, binary for .bin, parquet for .parquet, else fastw2v)",
     )
 
 
@@ -151,6 +149,8 @@ def check_output(args: Arguments, inputs: Sequence[File]) -> None:
     """
     if args.format == "gensim":
         require("gensim", "gensim")
+    if args.format == "parquet" or (args.format is None and args.output.lower().endswith(".parquet")):
+        require("pyarrow", "tables")
     if args.format in exports.FILES:
         exports.check_folder(args.output, args.format, inputs)
     else:
@@ -188,7 +188,7 @@ def write_any(model: Any, path: str, chosen: str | None) -> str:
         model.save(path)
     elif chosen == "fasttext":
         save_facebook_model(model, path)
-    elif chosen in exports.FILES:
+    elif chosen in ("parquet", *exports.FILES):
         getattr(vectors_of(model), f"save_{chosen}")(path)
     elif chosen == "gensim":
         with writing(path) as file:
@@ -208,8 +208,8 @@ def convert(args: Arguments) -> None:
     """
     check_output(args, files_of(args.model))
     model = open_any(args, whole_model=True)
-    written = write_any(model, args.output, args.format)
     wv = vectors_of(model)
+    written = write_any(model, args.output, args.format)
     result = {"output": name_of(args.output), "format": written, "keys": len(wv), "vector_size": wv.vector_size}
     report(args, result, result.items())
 
@@ -226,8 +226,9 @@ def info(args: Arguments) -> None:
     if args.model is None:
         result = {"version": __version__, "python": platform.python_version(), "kernel": BUILD}
         result |= {"supported_kernels": supported(), "cpus": usable_cpus()}
+    elif isinstance(model := open_any(args, whole_model=True), Phrases | FrozenPhrases):
+        result = {"kind": type(model).__name__, "min_count": model.min_count, "threshold": model.threshold}
     else:
-        model = open_any(args, whole_model=True)
         wv = vectors_of(model)
         result = {"kind": type(model).__name__, "keys": len(wv), "vector_size": wv.vector_size}
         if model is not wv:

@@ -1,4 +1,4 @@
-"""Folders that other tools load."""
+"""Folders that other tools load, and reading our model2vec folders again."""
 
 import json
 import os
@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from ..support.errors import FormatError
 from ..support.extras import require
 from ..support.files import writing
 from ..support.hints import Array, File
@@ -114,9 +115,30 @@ def write_model2vec(folder: PathLike, keys: list[Any], vectors: Array, tokenizer
     if UNKNOWN not in names:
         names, matrix = [*names, UNKNOWN], np.pad(matrix, ((0, 1), (0, 0)))
     config = {"model_type": "model2vec", "architectures": ["StaticModel"], "hidden_dim": matrix.shape[1]}
+    config["fastw2v"] = {"tokenizer": tokenizer, "keys": len(keys)}
     texts = json.dumps(_tokenizer(names, tokenizer)), json.dumps(config | {"normalize": False})
     with replacing_in(check_folder(folder, "model2vec")) as new:
         _write_files(new, FILES["model2vec"], [safetensors.save({"embeddings": matrix}), *map(str.encode, texts)])
+
+
+def read_model2vec(path: str) -> tuple[list[str], Array, dict[str, Any] | None]:
+    """Read the keys, the vectors and our tokeniser's settings, given the path of a folder's model.safetensors."""
+    safetensors, folder = require("safetensors", "model2vec"), Path(path).parent
+    try:
+        model = json.loads((folder / "tokenizer.json").read_bytes())["model"]
+        ours = json.loads((folder / "config.json").read_bytes()).get("fastw2v", {})
+        if model["type"] != "WordLevel":
+            raise ValueError(f"its rows are for pieces of words ({model['type']}), so use the library that made it")
+        tensors = require("safetensors.numpy", "model2vec").load_file(path)
+        keys, vectors = sorted(model["vocab"], key=model["vocab"].get), tensors.pop("embeddings").astype(np.float32)
+        if tensors or vectors.ndim != 2 or sorted(model["vocab"].values()) != list(range(len(vectors))):
+            raise ValueError("it does not have one plain row for each word")
+        if not np.isfinite(vectors).all():
+            raise ValueError("it holds NaN or infinity")
+        count = ours.get("keys", len(keys) - (keys[-1:] == [UNKNOWN] and not vectors[-1].any()))
+    except (ValueError, KeyError, TypeError, safetensors.SafetensorError) as error:
+        raise FormatError(f"{path} cannot be loaded as model2vec's word vectors: {error}") from error
+    return keys[:count], vectors[:count], ours.get("tokenizer")
 
 
 def write_projector(folder: PathLike, keys: list[Any], vectors: Array) -> None:

@@ -1,6 +1,7 @@
 """Facebook's fastText .bin files."""
 
 import struct
+from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import IO, Any
 
@@ -13,6 +14,7 @@ from ..support.files import Reader, writing
 from ..support.hints import Array, File
 from ..support.machine import require_memory
 from ..support.rows import row_blocks
+from .native import Contents
 
 MAGIC = struct.pack("<i", 793712314)
 ARGUMENTS = (
@@ -120,7 +122,22 @@ class _Input:
         return matrix
 
 
-def read(source: File, encoding: str, with_outputs: bool) -> Model:
+def can_train_on(start: bytes) -> bool:
+    """Whether a file's first bytes show an unsupervised model with one of our objectives."""
+    given = dict(zip(ARGUMENTS, struct.unpack_from("<12id", start.ljust(64), 8)))
+    return given["model"] in (CBOW, SKIPGRAM) and given["loss"] in (HS, NEGATIVE_SAMPLING)
+
+
+def vector_contents(saved: Model, encoding: str) -> Contents:
+    """Describe a model's vectors. The words' vectors are left to be computed from the parts."""
+    given = saved.arguments
+    ngrams = {"min_n": given["minn"], "max_n": given["maxn"], "bucket": given["bucket"], "encoding": encoding}
+    sections = {"keys": saved.words, "vectors": None, "parts": saved.parts, "attribute:count": saved.counts}
+    meta = {"subwords": ngrams, "next_index": len(saved.words)}
+    return Contents("FastText", meta, sections | {"locks": np.ones(1, np.float32)})
+
+
+def read(source: File | Reader, encoding: str, with_outputs: bool) -> Model:
     """Read a .bin file of version 11 or 12.
 
     Parameters
@@ -144,10 +161,12 @@ def read(source: File, encoding: str, with_outputs: bool) -> Model:
     MemoryError
         If a matrix would not fit.
     """
-    with Reader(source) as reader:
+    with nullcontext(source) if isinstance(source, Reader) else Reader(source) as reader:
         file = _Input(reader)
         if file.take(4) != MAGIC or (version := file.unpack("<i")[0]) not in (11, 12):
-            raise file.damaged("it is not in format 11 or 12. For word2vec's .bin, use load_word2vec_format.")
+            raise file.damaged(
+                "it is not in format 11 or 12. KeyedVectors.load opens word2vec's .bin and other vectors."
+            )
         arguments = dict(zip(ARGUMENTS, file.unpack("<12id")))
         if (version, arguments["model"]) == (11, SUPERVISED):
             arguments["maxn"] = 0  # Such models were trained without n-grams, whatever their header says.

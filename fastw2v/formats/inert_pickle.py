@@ -42,6 +42,21 @@ def _dtype(value: Inert) -> np.dtype[Any]:
     return np.dtype(object) if code[0] == "O" else np.dtype(code).newbyteorder(">" if value.state[1] == ">" else "<")
 
 
+def _bytes(data: Any) -> Any:
+    """Python 2 had one type for bytes and for text. `loads` decodes it in a way that this undoes."""
+    return data.encode(errors="surrogateescape") if isinstance(data, str) else data
+
+
+def to_text(word: Any) -> Any:
+    """Decode a word that was saved as bytes: as UTF-8 if it is that, and otherwise as Latin-1, as gensim does."""
+    if not isinstance(word, str | bytes):
+        return word
+    try:
+        return _bytes(word).decode()
+    except UnicodeDecodeError:
+        return _bytes(word).decode("latin-1")
+
+
 def to_array(value: Any) -> Array:
     """NumPy's own unpickling trusts its input, so arrays are built from the recorded bytes."""
     if isinstance(value, np.ndarray):
@@ -53,11 +68,11 @@ def to_array(value: Any) -> Array:
         order = "F" if fortran else "C"
     if isinstance(data, list):
         return np.fromiter(data, object).reshape(shape)
-    return np.frombuffer(data, _dtype(dtype)).reshape(shape, order=order).copy()
+    return np.frombuffer(_bytes(data), _dtype(dtype)).reshape(shape, order=order).copy()
 
 
 def _scalar(dtype: Inert, data: bytes) -> Any:
-    return np.frombuffer(data, _dtype(dtype)).item() if data else ""
+    return np.frombuffer(_bytes(data), _dtype(dtype)).item() if data else ""
 
 
 def _latin1(text: str, encoding: str) -> bytes:
@@ -69,6 +84,7 @@ ALLOWED = {
     "numpy.core.multiarray.scalar": _scalar,
     "numpy._core.multiarray.scalar": _scalar,
     "_codecs.encode": _latin1,
+    "__builtin__.bytes": lambda: b"",
 }
 
 
@@ -97,6 +113,6 @@ class _Unpickler(pickle._Unpickler):  # noqa: SLF001
 
 def loads(data: bytes) -> Any:
     try:
-        return _Unpickler(io.BytesIO(data)).load()
+        return _Unpickler(io.BytesIO(data), encoding="utf-8", errors="surrogateescape").load()
     except Exception as error:  # a damaged pickle can raise nearly anything
         raise ValueError(f"it is not a whole pickle ({type(error).__name__}: {error})") from error

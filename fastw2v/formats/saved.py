@@ -1,15 +1,14 @@
 """Saving, loading and pickling, written once for everything that can be saved."""
 
 import warnings
-from collections.abc import Callable, Collection
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Collection, Mapping
 from typing import Any, ClassVar, Self, TypeVar
 
-from ..support.errors import FormatError, refuse_diverged
-from ..support.files import Reader
+from ..support.errors import refuse_diverged
 from ..support.hints import File
 from ..support.pickling import public_name, unpickle
-from . import gensim, native
+from ..support.remote import using
+from . import detect, native, old_names
 from .native import Contents
 from .values import tag
 
@@ -19,60 +18,9 @@ Model = TypeVar("Model")
 IDLE_SAVE_OPTIONS = {"separately", "sep_limit", "pickle_protocol", "ignore"}
 
 
-def _current(contents: Contents) -> Contents:
-    if contents.version < native.VERSION:
-        from .. import migration
-
-        migration.upgrade(contents)
-    return contents
-
-
-def _load_native(
-    reader: Reader, build: Callable[[Contents], Model], mmap: str | None, verify: bool, skip: Collection[str]
-) -> Model:
-    """Mapped matrices are checked on other threads while this one builds the keys."""
-    pool, checks = ThreadPoolExecutor(), []
-
-    def later(check: Callable[[], None]) -> None:
-        if verify:
-            checks.append(pool.submit(check))
-
-    try:
-        model = build(_current(native.load(reader, mmap, later, skip)))
-        for check in checks:
-            check.result()
-        return model
-    finally:
-        pool.shutdown(wait=False)
-
-
-def load_saved(
-    source: File,
-    build: Callable[[Contents], Model],
-    mmap: str | None = None,
-    verify: bool = True,
-    skip: Collection[str] = (),
-) -> Model:
-    """Read a file that fastw2v or gensim saved, but for the sections in `skip`, and `build` an object of it."""
-    if mmap not in (None, "r", "c"):
-        raise ValueError(f"mmap must be None, 'r' or 'c', not {mmap!r}: a write to the file would break its checksum")
-    with Reader(source) as reader:
-        if mmap and reader.size is None:
-            raise OSError(f"{reader.name} cannot be mapped: mmap needs the path of an uncompressed local file")
-        start = reader.read(len(native.MAGIC))
-        try:
-            if start == native.MAGIC:
-                return _load_native(reader, build, mmap, verify, skip)
-            if start.startswith(gensim.PICKLE):
-                return build(gensim.load(reader, start, source, mmap, skip))
-        except FormatError:
-            raise
-        except (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError) as error:
-            raise FormatError(f"{reader.name} cannot be loaded: {error}") from error
-    raise FormatError(
-        f"{reader.name} is not a saved model, or is damaged. "
-        "For word2vec text or binary vectors, use KeyedVectors.load_word2vec_format."
-    )
+def load_saved(source: File, build: Callable[[Contents], Model]) -> Model:
+    """Read a file that fastw2v or gensim saved, and `build` an object of it."""
+    return detect.load(source, detect.Wanted(build), detect.Options())
 
 
 class Saved:
@@ -83,6 +31,20 @@ class Saved:
 
     KIND: ClassVar[str]
     SKIPPED: ClassVar[Collection[str]] = ()  # Sections that `load` does not need.
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        is_model = "wv" in vars(cls)
+        if cls.__module__.startswith("fastw2v.") and (is_model or "index_to_key" in vars(cls)):
+            old_names.explain(cls, is_model)
+
+    def __new__(cls, /, *arguments: Any, **named: Any) -> Self:
+        old_names.check_arguments(cls.__init__, named)  # Here, `__init__` keeps its signature and its stack depth.
+        return super().__new__(cls)
+
+    def __dir__(self) -> list[str]:
+        known = (name for name in dir(type(self)) if not isinstance(getattr(type(self), name, 0), old_names.Refusal))
+        return [*{*known, *vars(self)}]
 
     def to_contents(self) -> Contents:
         """Describe this object as plain data, without the user's attributes.
@@ -128,15 +90,19 @@ class Saved:
     def _attach(self, attributes: dict[str, Any]) -> None:
         for name, value in attributes.items():
             if not hasattr(getattr(type(self), name, None), "__get__") and not name.isupper():
-                setattr(self, name, value)  # A file cannot replace a method, a property or a constant.
+                vars(self)[name] = value  # A file cannot replace a method, a property or a constant.
 
-    def save(self, fname_or_handle: File, **gensim_options: Any) -> None:
+    def save(
+        self, fname_or_handle: File, *, transport_params: Mapping[str, Any] | None = None, **gensim_options: Any
+    ) -> None:
         """Write one checksummed file, with your own attributes. The old file stays whole until the new one is.
 
         Parameters
         ----------
         fname_or_handle : str, path or binary file
             A path or URL. A name that ends in .gz, .bz2, .xz or .zst is compressed.
+        transport_params : dict, optional
+            smart_open's options for a URL, such as an S3 client.
         **gensim_options
             `separately`, `sep_limit`, `ignore` and `pickle_protocol` are accepted, and have no effect.
 
@@ -160,7 +126,8 @@ class Saved:
                 vectors.sections | contents.sections | attributes,
             )
         refuse_diverged(contents.meta.get("diverged", False))
-        native.save(fname_or_handle, contents)
+        with using(transport_params):
+            native.save(fname_or_handle, contents)
 
     @classmethod
     def from_file(cls, contents: Contents, **options: Any) -> Self:
@@ -182,18 +149,31 @@ class Saved:
         return self
 
     @classmethod
-    def load(cls, fname: File, mmap: str | None = None, *, verify: bool = True, **options: Any) -> Self:
+    def load(
+        cls,
+        fname: File,
+        mmap: str | None = None,
+        *,
+        verify: bool = True,
+        member: str | None = None,
+        transport_params: Mapping[str, Any] | None = None,
+        **options: Any,
+    ) -> Self:
         """Open what fastw2v or gensim saved. No code from the file is run.
 
         Parameters
         ----------
         fname : str, path or binary file
-            A path or URL, compressed or not.
+            A path or URL, compressed or not. It may be a folder, a zip, a tar or "hf://owner/repo".
         mmap : {None, "r", "c"}
             With "r" the matrices stay on disk, where processes share them, until a change needs a copy.
             With "c" only the pages that change are copied.
         verify : bool
             False skips the checksums of mapped matrices, which would read them once.
+        member : str, optional
+            The file to open, if a folder, an archive or a repository has several.
+        transport_params : dict, optional
+            smart_open's options for a URL, such as an S3 client.
         **options
             What a file cannot hold, such as `scoring` for `Phrases` with a scoring function of your own.
 
@@ -206,7 +186,9 @@ class Saved:
         FormatError
             If the file is damaged, cut short, newer than this library, or holds something else.
         """
-        return load_saved(fname, lambda contents: cls.from_file(contents, **options), mmap, verify, cls.SKIPPED)
+        wanted = detect.Wanted(lambda contents: cls.from_file(contents, **options), cls.SKIPPED)
+        with using(transport_params):
+            return detect.load(fname, wanted, detect.Options(mmap, verify, member))
 
     def _pickled_options(self) -> dict[str, Any]:
         """Arguments for `from_contents` that a pickle can hold and a file cannot."""
@@ -227,7 +209,7 @@ class Saved:
         -------
         The object, without the user's attributes.
         """
-        return cls.from_contents(_current(Contents(**fields)), **options)
+        return cls.from_contents(detect.current(Contents(**fields)), **options)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return unpickle, (public_name(type(self)), vars(self.to_contents()), self._pickled_options()), (vars(self),)
@@ -238,4 +220,7 @@ class Saved:
 
             state = (migration.restore_pickle(self, state),)
         for name, value in state[0].items():
-            setattr(self, name, value)
+            if isinstance(getattr(type(self), name, None), old_names.Refusal):
+                vars(self)[name] = value
+            else:
+                setattr(self, name, value)

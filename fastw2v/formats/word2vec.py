@@ -7,7 +7,7 @@ import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from itertools import chain
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -19,14 +19,19 @@ from ..support.files import Reader
 from ..support.hints import Array, File
 from ..support.machine import require_memory, usable_cpus
 from ..support.threads import ordered_map
+from .spacing import Spacing, headless_size, spacing_of
 
-HEADER = re.compile(rb"[ \t]*(\d{1,18})[ \t]+(\d{1,9})[ \t\r]*(\n|\Z)")
-NUMBER = re.compile(rb"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
+Found: TypeAlias = tuple[list[Any], Array, dict[Any, int] | None]  # The keys, their vectors, and each key's row.
+
+FEWEST_TO_COMPARE = 32  # Values that must all be longer than a file's last one before that counts as cut.
+FEWEST_PRINTABLE = 32  # Bytes. Fewer than these of a binary file may all be printable by chance.
+HEADER = re.compile(rb"[ \t\r\n]*(\d{1,18})[ \t]+(\d{1,9})[ \t\r]*(\n|\Z)")
+QUOTED = re.compile(r'"([^"]|"")*"')
 # A key may hold spaces, so a row with a value too many would pass for a longer key. "web 2.0" is one; these are not.
 ENDS_IN_VALUE = re.compile(r" (-?0?\.\d+|-\d+\.\d+|\d+\.\d{3,}|-?\d(\.\d+)?e-\d+)$", re.MULTILINE)
 
 
-class _Table:
+class GrowingTable:
     """The rows read so far."""
 
     def __init__(self, name: str, size: int, most: int, capacity: int, encoding: str, errors: str) -> None:
@@ -60,8 +65,14 @@ class _Table:
         self.keys += text.split("\n")[:-1]
         return text
 
+    def finished(self) -> Array:
+        """Give the rows, without the room that was left over."""
+        self.vectors.resize((len(self.keys), self.size), refcheck=False)
+        return self.vectors
 
-def _line_blocks(reads: Iterator[bytes], name: str) -> Iterator[bytes]:
+
+def line_blocks(reads: Iterator[bytes], name: str) -> Iterator[bytes]:
+    """Regroup reads into blocks of whole lines. The last block is what follows the last line end."""
     rest = b""
     for data in reads:
         if cut := data.rfind(b"\n") + 1:
@@ -73,52 +84,86 @@ def _line_blocks(reads: Iterator[bytes], name: str) -> Iterator[bytes]:
     yield rest
 
 
-def _why_bad(line: bytes, size: int) -> str:
-    fields = line.rstrip().split(b" ")[1:]
-    if re.search(rb"[\x00-\x08\x0e-\x1b]", line) or not b"".join(fields[-size:]).isascii():
+def why_not_values(fields: list[bytes], size: int) -> str:
+    """Say why some fields are not `size` finite numbers."""
+    bad = next((field for field in fields[-size:] if not len(parse_text(b"k " + field, 1, 1)[1])), None)
+    if bad is None:
+        return f"expected {size} values, but found {len(fields)}"
+    return f"{bad[:40].decode(errors='replace')!r} is not a finite number"
+
+
+def _why_bad(line: bytes, size: int, spacing: Spacing) -> str:
+    fields = line.partition(b"\t")[2].split() if spacing is Spacing.TAB and b"\t" in line else line.split()[1:]
+    if re.search(rb"[\x00-\x08\x0e-\x1b]", line):
         return "this is not a row of text. If the file is binary, pass binary=True"
-    if len(fields) < size or b"" in fields[-size:]:
-        return f"expected a key and {size} values with one space before each, but found {line.rstrip()[:60]!r}"
-    bad = next((field for field in fields[-size:] if not len(parse_text(b"k " + field, 1, 1)[1])), b"")
-    return f"{bad[:40].decode()!r} is not a finite number"
+    if len(fields) < size:
+        return f"expected a key and {size} values, but found {line.rstrip()[:60]!r}"
+    return why_not_values(fields, size)
 
 
-def _check_last_value(row: bytes, size: int, where: str) -> None:
-    """A row without a line end was either typed so, or cut inside its last number."""
-    *others, last = (len(field.partition(b".")[2]) for field in row.split(b" ")[-size:])
-    message = f"{where}: the file may be cut short, as its last number is short and no line end follows"
-    if last < min(others, default=0):
-        raise FormatError(f"{message}. If it is whole, add a line end.")
-    if last < max(others, default=0):
-        warnings.warn(message, stacklevel=5)
+def _is_cut(text: bytes, size: int) -> bool:
+    """Whether rows that lack their last line end were cut inside the last number, to judge by the other numbers."""
+    *others, last = (field for line in text.split(b"\n") for field in line.split()[-size:])
+    if last.endswith(b"."):
+        return not any(field.endswith(b".") for field in others)
+    decimals = [len(field.partition(b".")[2]) for field in others[size:] or others]  # The first row may be a part.
+    return len(others) >= FEWEST_TO_COMPARE and len(last.partition(b".")[2]) < min(decimals)
 
 
-def _read_text(reads: Iterator[bytes], table: _Table, line: int, whole: bool) -> None:
+def _unquoted(keys: list[str]) -> list[str]:
+    """Undo the quotes of pandas and spreadsheets. Other writers leave a quote bare, and theirs belong to the key."""
+    marked = [key for key in keys if '"' in key]
+    needed = len(marked) == len(keys) or all(re.search('[",]', key[1:-1]) for key in marked)
+    if marked and needed and all(map(QUOTED.fullmatch, marked)):
+        return [key[1:-1].replace('""', '"') if '"' in key else key for key in keys]
+    return keys
+
+
+def _read_text(reads: Iterator[bytes], table: GrowingTable, line: int, whole: bool, spacing: Spacing) -> None:
     def parse(block: bytes) -> tuple[Any, ...]:
-        return block, *parse_text(block, table.size, table.most)
+        return block, *parse_text(block, table.size, table.most, spacing)
 
-    blocks = _line_blocks(reads, table.name)
+    blocks, before, spaced = line_blocks(reads, table.name), b"", None
     with closing(ordered_map(parse, blocks, min(usable_cpus(), tuning.MOST_FILE_THREADS))) as results:
         for block, keys, vectors, lines, used in results:
             if len(vectors) > (room := table.most - len(table.keys)):
-                keys, vectors, lines, used = parse_text(block, table.size, room)
+                keys, vectors, lines, used = parse_text(block, table.size, room, spacing)
             table.reserve(len(vectors))[:] = vectors
             text = table.add_keys(keys, "line", line)
-            if " " in text and (odd := ENDS_IN_VALUE.search(text)):
-                number = line + text.count("\n", 0, odd.start())
-                raise FormatError(f"{table.name}, line {number}: the row has more than {table.size} values")
+            if " " in text and spacing is not Spacing.TAB:
+                if odd := ENDS_IN_VALUE.search(text):
+                    number = line + text.count("\n", 0, odd.start())
+                    raise FormatError(f"{table.name}, line {number}: the row has more than {table.size} values")
+                spaced = spaced or re.search(r"^.*[^ \n] +$", text, re.MULTILINE)
             line += lines
-            if len(vectors) and used == len(block) and not block[-1:].isspace():
-                _check_last_value(block, table.size, f"{table.name}, line {line - 1}")
-            full = len(table.keys) == table.most
+            ends_open = len(vectors) and used == len(block) and not block[-1:].isspace()
+            if ends_open and _is_cut(before[-(1 << 16) :] + block, table.size):
+                raise FormatError(
+                    f"{table.name}, line {line - 1}: the file seems cut short, as its last number is shorter than "
+                    "the others and no line end follows. If it is whole, add a line end."
+                )
+            full, before = len(table.keys) == table.most, block
             if full and not whole:
-                return
-            if rest := block[used:].lstrip(b"\r\n\t \x1a" if full else b""):
+                break
+            if (rest := block[used:]).strip(b"\r\n\t \x1a"):
                 why = f"the header promises {table.most:,} rows, but more follow"
-                why = why if full else _why_bad(rest.partition(b"\n")[0], table.size)
+                why = why if full else _why_bad(rest.partition(b"\n")[0], table.size, spacing)
                 raise FormatError(f"{table.name}, line {line}: {why}")
-    if all_end_in_decimals(table.keys):
+    if spacing is Spacing.TAB:
+        table.keys = _unquoted(table.keys)
+    elif all_end_in_decimals(table.keys):
         raise FormatError(f"{table.name}: every row has more than {table.size} values")
+    if spaced:
+        warnings.warn(f"{table.name} has keys that end in a space, such as {spaced[0]!r}: they keep it", stacklevel=4)
+
+
+def require_keys(keys: list[str], name: str) -> None:
+    """Refuse a file without a header whose first column, which was taken for the keys, holds values too."""
+    if len(keys) > 1 and all(re.search(r"(^|[,;:|\[])-?(\d*\.\d+|0|\d(?=e))(e[-+]?\d+)?$", key) for key in keys):
+        raise FormatError(
+            f"{name} seems to have no keys, as its rows start with values such as {keys[0]!r}. Pass keys and vectors "
+            "to add_vectors. If these are the keys, name the columns, or use load_word2vec_format(no_header=True)."
+        )
 
 
 def all_end_in_decimals(keys: Sequence[str]) -> bool:
@@ -137,7 +182,7 @@ def all_end_in_decimals(keys: Sequence[str]) -> bool:
     return len(keys) > 1 and all(re.search(r" \d+\.\d+$", key) for key in keys)
 
 
-def _read_binary(reads: Iterator[bytes], table: _Table, whole: bool) -> None:
+def _read_binary(reads: Iterator[bytes], table: GrowingTable, whole: bool) -> None:
     rest = b""
     for data in reads:
         data = rest + data
@@ -173,29 +218,21 @@ def is_text(start: bytes, size: int) -> bool:
     return len(vectors) > 0 and used == len(lines) and (len(vectors) > 1 or size > 1 or lines.endswith(b"\n"))
 
 
-def headless_size(start: bytes) -> int:
-    """Find the dimensions of a text file without a header.
-
-    Parameters
-    ----------
-    start
-        The first bytes of the file.
-
-    Returns
-    -------
-    int
-        How many numbers most of the first lines end with, or 0.
-    """
-
-    def numbers(line: bytes) -> int:
-        fields = line.rstrip().split(b" ")[:0:-1]
-        return next((i for i, field in enumerate(fields) if not NUMBER.fullmatch(field)), len(fields))
-
-    counts = [numbers(line) for line in start.split(b"\n", 20)[:20] if line.strip()]
-    return max(sorted(set(counts)), key=counts.count, default=0)
+def is_printable(start: bytes, size: int) -> bool:
+    """Whether rows hold only the bytes of text, be they good rows or not. Keys may be in any encoding."""
+    values = re.split(rb"[ \t]", start[: 4 * size + 4096], maxsplit=1)[-1][: 4 * size]
+    line = values.partition(b"\n")[0]
+    printable = re.fullmatch(rb"[ -~\t\r\n]*", line if len(line) >= 8 else values)
+    return bool(printable) and not re.search(rb"[\x00-\x07]", start[:4096])
 
 
-def _first_bytes(reader: Reader, binary: bool, encoding: str) -> tuple[bytes, Iterator[bytes]]:
+def _is_sparse(start: bytes) -> bool:
+    fields = start.partition(b"\n")[0].split()[1:]
+    return bool(fields) and all(re.fullmatch(rb"\d+:[-+.\deE]+", field) for field in fields)
+
+
+def first_bytes(reader: Reader, binary: bool, encoding: str) -> tuple[bytes, Iterator[bytes]]:
+    """Give the first lines and the reads after them. Text comes as UTF-8, and not with CR alone as its line end."""
     reads = utf8_reads(reader, "utf-8" if binary else encoding, tuning.FILE_BLOCK)
     start = b""
     for data in reads:
@@ -208,95 +245,63 @@ def _first_bytes(reader: Reader, binary: bool, encoding: str) -> tuple[bytes, It
     return start, reads
 
 
-def _without_repeats(table: _Table) -> tuple[list[str], Array, dict[str, int] | None]:
-    keys = table.keys
-    table.vectors.resize((len(keys), table.size), refcheck=False)
+def first_rows(keys: list[Any]) -> list[int]:
+    """List the rows in which a key comes for the first time."""
+    return sorted(dict(zip(reversed(keys), range(len(keys))[::-1])).values())
+
+
+def without_repeats(name: str, keys: list[Any], vectors: Array) -> Found:
+    """Keep the first row of each key, with a warning if there are others. The index is None in that case."""
     index = dict(zip(keys, range(len(keys))))
     if len(index) == len(keys):
-        return keys, table.vectors, index
+        return keys, vectors, index
     repeated = next(key for row, key in enumerate(keys) if index[key] != row)
     warnings.warn(
-        f"{table.name} repeats {len(keys) - len(index)} keys, such as {repeated!r}: the first of each is kept",
-        stacklevel=4,
+        f"{name} repeats {len(keys) - len(index)} keys, such as {repeated!r}: the first of each is kept", stacklevel=5
     )
-    rows = sorted(dict(zip(reversed(keys), range(len(keys))[::-1])).values())
-    return [keys[row] for row in rows], table.vectors[rows], None
+    rows = first_rows(keys)
+    return [keys[row] for row in rows], vectors[rows], None
 
 
-def read(
-    source: File, binary: bool, encoding: str, errors: str, limit: int | None, no_header: bool
-) -> tuple[list[str], Array, dict[str, int] | None]:
-    """Read a word2vec or GloVe file. Of two rows with one key the first is kept, with a warning.
-
-    Parameters
-    ----------
-    source
-        A path, a URL or an open file.
-    binary
-        Whether the format is binary, and not text.
-    encoding
-        The encoding of the keys.
-    errors
-        What to do with bytes that are not text, as in `bytes.decode`.
-    limit
-        The most rows to read, or None for all.
-    no_header
-        Whether the first line is a row, as in GloVe's text.
-
-    Returns
-    -------
-    tuple[list[str], Array, dict[str, int] | None]
-        The keys, their vectors, and each key's row. The last is None if repeated keys were dropped.
-
-    Raises
-    ------
-    FormatError
-        If the file is damaged, cut short or in another format. The message gives the line or the row.
-    ValueError
-        If `limit` is negative, or `no_header` is set for a binary file.
-    MemoryError
-        If the vectors would not fit.
-    """
-    if binary and no_header:
-        raise ValueError("a binary file cannot be read without its header: no_header needs binary=False")
-    if limit is not None and limit < 0:
-        raise ValueError(f"limit must not be negative, not {limit}")
-    with Reader(source) as reader:
-        name = reader.name
-        start, reads = _first_bytes(reader, binary, encoding)
-        if not start:
-            raise CutShortError(f"{name} is empty")
-        if no_header:
-            count, size = sys.maxsize, headless_size(start)
-        elif header := HEADER.match(start):
-            count, size, start = int(header[1]), int(header[2]), start[header.end() :]
-        else:
-            raise FormatError(
-                f"{name}, line 1: expected the header 'count dimensions', but found {start[:40]!r}. Pass "
-                "no_header=True for GloVe's format, or encoding= for UTF-16. Use load() for a saved model."
-            )
-        if not 0 < size < limits.LONGEST_ROW // 4:
-            raise FormatError(f"{name}, line 1: these are not vectors, as they would have {size:,} dimensions")
-        if binary and is_text(start, size):
-            raise FormatError(f"{name}, line 2: this is a text file, so pass binary=False")
-        most = min(count, limit or count)
-        known = reader.size is not None and not no_header
-        if known and most * (size * (4 if binary else 2) + 1) > (reader.size or 0):
-            raise CutShortError(
-                f"{name}, line 1: the header promises {count:,} rows of {size:,} values, "
-                f"which do not fit in the file's {reader.size:,} bytes. It is cut short or damaged."
-            )
-        table = _Table(name, size, most, most * known, encoding if binary else "utf-8", errors)
-        if binary:
-            _read_binary(chain([start], reads), table, most == count)
-        else:
-            _read_text(chain([start], reads), table, 1 if no_header else 2, most == count)
+def read(reader: Reader, binary: bool, encoding: str, errors: str, limit: int | None, no_header: bool) -> Found:
+    """Read up to `limit` rows of a word2vec or GloVe file. A FormatError gives the line or the row of any fault."""
+    name, (start, reads), line = reader.name, first_bytes(reader, binary, encoding), 1
+    if not start:
+        raise CutShortError(f"{name} is empty")
+    if no_header:
+        count, size = sys.maxsize, headless_size(start)
+    elif header := HEADER.match(start):
+        count, size, start, line = int(header[1]), int(header[2]), start[header.end() :], 1 + header[0].count(b"\n")
+    else:
+        raise FormatError(
+            f"{name}, line 1: expected the header 'count dimensions', but found {start[:40]!r}. Pass "
+            "no_header=True for GloVe's format, or encoding= for UTF-16. KeyedVectors.load finds the format itself."
+        )
+    if _is_sparse(start) and is_printable(start, size):
+        raise FormatError(f"{name}, line {line}: these are sparse vectors of index:value pairs, which are not read")
+    if not 0 < size < limits.LONGEST_ROW // 4:
+        why = f"they would have {size:,} dimensions" if size else f"no values follow a key in {start[:40]!r}"
+        raise FormatError(f"{name}, line 1: these are not vectors, as {why}")
+    if binary and (is_text(start, size) or (len(start) >= FEWEST_PRINTABLE and is_printable(start, size))):
+        raise FormatError(f"{name}, line 2: this is a text file, so pass binary=False")
+    most = min(count, limit or count)
+    known = reader.size is not None and not no_header
+    if known and most * (size * (4 if binary else 2) + 1) > (reader.size or 0):
+        raise CutShortError(
+            f"{name}, line 1: the header promises {count:,} rows of {size:,} values, "
+            f"which do not fit in the file's {reader.size:,} bytes. It is cut short or damaged."
+        )
+    table = GrowingTable(name, size, most, most * known, encoding if binary else "utf-8", errors)
+    if binary:
+        _read_binary(chain([start], reads), table, most == count)
+    else:
+        _read_text(chain([start], reads), table, line, most == count, spacing_of(start))
     if len(table.keys) < most and not no_header:
         raise CutShortError(
             f"{name} is cut short at line {len(table.keys) + 2}: its header promises {count:,} rows, "
             f"but it has {len(table.keys):,}"
         )
-    return _without_repeats(table)
+    return without_repeats(name, table.keys, table.finished())
 
 
 def read_counts(source: File, encoding: str = "utf-8", errors: str = "strict") -> dict[str, int]:

@@ -18,8 +18,9 @@ from ..support.paths import local_size, name_of, replaceable_path
 from ..support.replacing import locked
 from ..support.rows import row_blocks
 from ..support.threads import ordered_map
-from .detect import format_of
-from .word2vec import ENDS_IN_VALUE, HEADER, all_end_in_decimals, headless_size, is_text
+from .signatures import format_of
+from .spacing import SAMPLE_ROWS, Spacing, headless_size, spacing_of
+from .word2vec import ENDS_IN_VALUE, HEADER, all_end_in_decimals, is_text
 
 
 def key_names(keys: Sequence[Any], prefix: str, binary: bool) -> list[str]:
@@ -46,13 +47,15 @@ def key_names(keys: Sequence[Any], prefix: str, binary: bool) -> list[str]:
     """
     names = [f"{prefix}{key}" for key in keys]
     text = "\n".join(names)
-    bad = None
+    bad, first = None, names[:SAMPLE_ROWS]
     if text.count("\n") > max(len(names) - 1, 0):
         bad, why = next(name for name in names if "\n" in name), "it holds a line break"
     elif binary and " " in text:
         bad, why = next(name for name in names if " " in name), "the binary format ends a key at its first space"
     elif " " in text and (ENDS_IN_VALUE.search(text) or all_end_in_decimals(names)):
         bad, why = next(filter(ENDS_IN_VALUE.search, names), names[0]), "its end would be read as a value"
+    elif not binary and spacing_of("".join(f"{name} 0\n" for name in first).encode()) is not Spacing.SINGLE:
+        bad, why = next(filter(str.strip, first), names[0]), "the blanks in most keys would be read as spacing"
     elif not all(type(key) is str for key in keys) and len(set(names)) < len(names):
         bad, why = next(name for name in names if names.count(name) > 1), "two keys have this text"
     if bad is not None:

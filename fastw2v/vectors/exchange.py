@@ -15,14 +15,18 @@ from .table import Table
 from .vocabulary import Vocabulary, plain_keys
 
 
+def retype_keys(vocabulary: Vocabulary, key_type: Callable[[Any], Key]) -> None:
+    vocabulary.rename(plain_keys(map(key_type, vocabulary.keys)))
+    if len(vocabulary.index) < len(vocabulary):
+        raise ValueError("key_type gives the same key for two rows")
+
+
 def table_of(keys: list[Any], vectors: Array, index: dict[str, int] | None, key_type: Callable[[str], Key]) -> Table:
     """A table for the rows of a file. As in gensim, the counts fall with the row."""
     vocabulary = Vocabulary(keys, {"count": np.arange(len(keys), 0, -1)})
     vocabulary.built_index = index
     if key_type is not str:
-        vocabulary.rename(plain_keys(map(key_type, keys)))
-        if len(vocabulary.index) < len(keys):
-            raise ValueError("key_type gives the same key for two rows")
+        retype_keys(vocabulary, key_type)
     return Table(vocabulary, Rows(vectors))
 
 

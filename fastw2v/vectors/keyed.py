@@ -6,13 +6,14 @@ from typing import Any, Self, overload
 import numpy as np
 
 from ..corpus.selection import by_frequency
-from ..formats import exports, word2vec, word2vec_writer
+from ..formats import detect, exports, parquet, signatures, word2vec_writer
 from ..formats.native import Contents
 from ..formats.saved import Saved
 from ..support.checks import whole
 from ..support.errors import refuse_diverged
 from ..support.extras import require
 from ..support.hints import Array, File, Key, Path
+from ..support.remote import using
 from ..support.rows import Rows, unit
 from . import comparisons, evaluation, exchange, queries, rare, search
 from .queries import Neighbours, Scope, span_of
@@ -473,8 +474,7 @@ class KeyedVectors(Saved):
         """
         rows = np.array(list(dict.fromkeys(self.table.vocabulary.rows(keys).tolist())), np.int64)
         result = self.from_table(self._table.take(rows), self.preprocessing)
-        for name, value in vars(self).items():
-            setattr(result, name, value)
+        vars(result).update(vars(self))
         return result
 
     def vectors_for_all(self, keys: Any, allow_inference: bool = True, copy_vecattrs: bool = False) -> "KeyedVectors":
@@ -1087,6 +1087,87 @@ class KeyedVectors(Saved):
     def from_contents(cls, contents: Contents) -> Self:
         return cls.from_table(Table.from_contents(contents), contents.sections.get("preprocessing", [{}])[0])
 
+    @classmethod
+    def load(  # type: ignore[override]
+        cls,
+        fname: File,
+        mmap: str | None = None,
+        *,
+        verify: bool = True,
+        member: str | None = None,
+        key_column: str | None = None,
+        header: bool | None = None,
+        encoding: str = "utf-8",
+        unicode_errors: str = "strict",
+        limit: int | None = None,
+        key_type: Callable[[Any], Key] | None = None,
+        transport_params: Mapping[str, Any] | None = None,
+    ) -> Self:
+        """Open the vectors of any file that fastw2v reads. Its content tells the format, and no code in it is run.
+
+        The formats are fastw2v's and gensim's models and vectors, word2vec's text and binary, GloVe's text,
+        fastText's .vec and .bin, CSV, TSV, Parquet, and model2vec folders of whole words.
+
+        Parameters
+        ----------
+        fname : str, path or file
+            A path or URL, compressed or not; a folder, a zip or a tar; or a published name such as
+            "glove-wiki-gigaword-100" or "hf://owner/repo", which is downloaded once and then mapped.
+        mmap : {None, "r", "c"}
+            For a file that `save` wrote. With "r" the matrices stay on disk, where processes share them, until a
+            change needs a copy. With "c" only the pages that change are copied.
+        verify : bool
+            False skips the checksums of mapped matrices, which would read them once.
+        member : str, optional
+            The file to open, if a folder, an archive or a repository has several.
+        key_column : str, optional
+            The column of a table that holds the keys, if several could.
+        header : bool, optional
+            Whether the first row of a CSV or TSV file names the columns, if it could also be a vector.
+        encoding : str
+            The keys' encoding, in formats that do not fix it.
+        unicode_errors : {"strict", "replace", "ignore"}
+            What to do with keys that word2vec.c cut inside a character.
+        limit : int, optional
+            Take only this many first rows.
+        key_type : callable, optional
+            Applied to each key. Without it, keys are strings unless the file itself types them as integers.
+        transport_params : dict, optional
+            smart_open's options for a URL, such as an S3 client.
+
+        Returns
+        -------
+        KeyedVectors
+            They are `FastTextKeyedVectors` if the file has n-grams.
+
+        Raises
+        ------
+        FormatError
+            If the file is damaged or holds no vectors, or if there is a choice of members or columns.
+        OSError
+            If it cannot be opened, downloaded or mapped.
+        """
+        options = detect.Options(mmap, verify, member, key_column, header, encoding, unicode_errors, limit)
+        with using(transport_params):
+            self = detect.load(fname, cls.wanted(), options)
+        if options.limit and options.limit < len(self):
+            self.table = self.table.take(np.arange(options.limit))
+        if key_type is not None and self.table.bags:
+            raise ValueError("key_type cannot change the keys of vectors with n-grams")
+        if key_type is not None:
+            exchange.retype_keys(self.table.vocabulary, key_type)
+        return self
+
+    @classmethod
+    def wanted(cls) -> detect.Wanted[Self]:
+        """Describe how these vectors are made from a file, for fastw2v's own layers. Its interface may change.
+
+        Returns
+        -------
+        Wanted
+        """
+        return detect.Wanted(cls.from_file, cls.SKIPPED, signatures.FORMATS)
+
     def _exported(self) -> Array:
         refuse_diverged(self.table.diverged)
         if None in self.index_to_key:
@@ -1103,6 +1184,8 @@ class KeyedVectors(Saved):
         prefix: str = "",
         append: bool = False,
         sort_attr: str = "count",
+        *,
+        transport_params: Mapping[str, Any] | None = None,
     ) -> None:
         """Write word2vec's text or binary format. The rows keep their order, and read back exactly as float32.
 
@@ -1124,6 +1207,8 @@ class KeyedVectors(Saved):
             Add to the end of the file.
         sort_attr : str
             The attribute that `fvocab` gets.
+        transport_params : dict, optional
+            smart_open's options for a URL, such as an S3 client.
 
         Raises
         ------
@@ -1132,17 +1217,18 @@ class KeyedVectors(Saved):
         """
         if fvocab is not None and sort_attr not in self.expandos:
             raise ValueError(f"fvocab needs the attribute {sort_attr!r}, which these vectors do not have")
-        word2vec_writer.save(
-            fname,
-            self.index_to_key,
-            self._exported(),
-            binary=binary,
-            total=(len(self) if total_vec is None else whole("total_vec", total_vec)) if write_header else None,
-            prefix=prefix,
-            append=append,
-            counts_target=fvocab,
-            counts=self.expandos.get(sort_attr),
-        )
+        with using(transport_params):
+            word2vec_writer.save(
+                fname,
+                self.index_to_key,
+                self._exported(),
+                binary=binary,
+                total=(len(self) if total_vec is None else whole("total_vec", total_vec)) if write_header else None,
+                prefix=prefix,
+                append=append,
+                counts_target=fvocab,
+                counts=self.expandos.get(sort_attr),
+            )
 
     @classmethod
     def load_word2vec_format(
@@ -1157,6 +1243,7 @@ class KeyedVectors(Saved):
         no_header: bool = False,
         *,
         key_type: Callable[[str], Key] = str,
+        transport_params: Mapping[str, Any] | None = None,
     ) -> Self:
         """Read word2vec's text or binary format, fastText's .vec, or GloVe's text.
 
@@ -1180,6 +1267,8 @@ class KeyedVectors(Saved):
             The file has no first line with its counts, as in GloVe's format.
         key_type : callable
             Applied to each key. Pass `int` for integer ids.
+        transport_params : dict, optional
+            smart_open's options for a URL, such as an S3 client.
 
         Returns
         -------
@@ -1190,10 +1279,11 @@ class KeyedVectors(Saved):
         FormatError
             If the file is damaged, cut short or of another format. The message names the line.
         """
-        keys, vectors, index = word2vec.read(fname, binary, encoding, unicode_errors, whole("limit", limit), no_header)
-        table = exchange.table_of(keys, vectors.astype(datatype, copy=False), index, key_type)
-        if fvocab is not None:
-            table.vocabulary.attributes["count"] = exchange.counts_from(fvocab, keys, encoding, unicode_errors)
+        with using(transport_params):
+            keys, vectors, index = detect.read_word2vec(fname, binary, encoding, unicode_errors, limit, no_header)
+            table = exchange.table_of(keys, vectors.astype(datatype, copy=False), index, key_type)
+            if fvocab is not None:
+                table.vocabulary.attributes["count"] = exchange.counts_from(fvocab, keys, encoding, unicode_errors)
         return cls.from_table(table)
 
     def intersect_word2vec_format(
@@ -1218,8 +1308,41 @@ class KeyedVectors(Saved):
         ValueError
             If the file is damaged, or its vectors have another size.
         """
-        keys, vectors, _ = word2vec.read(fname, binary, encoding, unicode_errors, None, False)
+        keys, vectors, _ = detect.read_word2vec(fname, binary, encoding, unicode_errors, None, False)
         exchange.intersect(self.table, fname, keys, vectors, lockf)
+
+    def to_arrow(self) -> Any:
+        """Copy the vectors into a table, from which pandas, polars and DuckDB take them. This needs PyArrow.
+
+        Returns
+        -------
+        pyarrow.Table
+            One row for each key, with the columns "key", "vector" (a list of fixed size) and, if known, "count".
+
+        Raises
+        ------
+        ValueError
+            If the keys mix strings and integers, or training diverged.
+        """
+        return parquet.to_arrow(self.index_to_key, self._exported(), self.expandos.get("count"))
+
+    def save_parquet(self, fname: File, *, transport_params: Mapping[str, Any] | None = None) -> None:
+        """Write the table of `to_arrow` as Parquet, which `load` reads back. Integer keys stay integers.
+
+        Parameters
+        ----------
+        fname : str, path or binary file
+            A path or URL. The old file stays whole until the new one is.
+        transport_params : dict, optional
+            smart_open's options for a URL, such as an S3 client.
+
+        Raises
+        ------
+        ValueError
+            If the keys mix strings and integers, a value is NaN or infinite, or training diverged.
+        """
+        with using(transport_params):
+            parquet.write(fname, self.index_to_key, self._exported(), self.expandos.get("count"))
 
     def save_model2vec(self, folder: Path) -> None:
         """Write a folder that `model2vec.StaticModel.from_pretrained` loads. This needs the `model2vec` extra.

@@ -10,25 +10,61 @@ include "floats.pxi"
 cdef enum:
     LONGEST_FLOAT = 20  # This includes the space, as in " -1234567900000000.0".
 
+cdef enum:  # These are the values of `Spacing` in formats/spacing.py.
+    SINGLE, PADDED, TAB
+
+
+cdef inline bint is_blank(uint8_t byte) noexcept nogil:
+    return byte == 32 or byte == 9
+
 
 cdef inline bint parse_values(const uint8_t* at, const uint8_t* end, Py_ssize_t size, float* out) noexcept nogil:
-    """Whether the text is exactly `size` finite numbers, each after one space."""
+    """Whether the text is exactly `size` finite numbers, each after spaces or tabs. It does not end in a blank."""
     cdef Py_ssize_t i
     for i in range(size):
-        if at == end or at[0] != 32:
+        if at == end or not is_blank(at[0]):
             return False
-        at = parse_float(at + 1, end, out + i)
+        at += 1
+        while is_blank(at[0]):
+            at += 1
+        at = parse_float(at, end, out + i)
         if not at:
             return False
     return at == end
 
 
-def parse_text(const uint8_t[::1] text, Py_ssize_t size, Py_ssize_t most):
+cdef inline const uint8_t* parse_row(
+    const uint8_t* line, const uint8_t* end, Py_ssize_t size, int spacing, float* out
+) noexcept nogil:
+    """Read a row's values. Returns the end of its key, or NULL if the row is bad."""
+    cdef const uint8_t* gap = <const uint8_t*>memchr(line, 9 if spacing == TAB else 32, end - line)
+    cdef Py_ssize_t _
+    if gap and spacing == TAB:
+        return gap if parse_values(gap, end, size, out) else NULL
+    if not gap or not parse_values(gap, end, size, out):
+        gap = end  # The key may hold spaces, so count the fields from the end.
+        for _ in range(size):
+            while gap > line and not is_blank((gap - 1)[0]):
+                gap -= 1
+            while gap > line and is_blank((gap - 1)[0]):
+                gap -= 1
+        if not parse_values(gap, end, size, out):
+            return NULL
+    if spacing == SINGLE:
+        while is_blank(gap[1]):
+            gap += 1
+    else:
+        while gap > line and is_blank((gap - 1)[0]):
+            gap -= 1
+    return gap
+
+
+def parse_text(const uint8_t[::1] text, Py_ssize_t size, Py_ssize_t most, int spacing=SINGLE):
     """Parse lines until `most` rows are read or one is bad. Blank lines are skipped.
 
     Returns the keys, each ended by a newline, their vectors, and the lines and bytes that were used.
     """
-    cdef Py_ssize_t length = text.shape[0], rows = 0, lines = 0, used = 0, spaces
+    cdef Py_ssize_t length = text.shape[0], rows = 0, lines = 0, used = 0
     vectors = np.empty((min(most, length // (2 * size)) + 1, size), np.float32)
     keys = np.empty(length + 1, np.uint8)
     cdef float[:, ::1] out = vectors
@@ -45,17 +81,11 @@ def parse_text(const uint8_t[::1] text, Py_ssize_t size, Py_ssize_t most):
             while end > line and (end - 1)[0] in (9, 10, 13, 32):
                 end -= 1
             if end > line:
-                gap = <const uint8_t*>memchr(line, 32, end - line)
+                gap = parse_row(line, end, size, spacing, &out[rows, 0])
                 if not gap:
                     break
-                if not parse_values(gap, end, size, &out[rows, 0]):
-                    # The key may hold spaces, so count the fields from the end.
-                    gap, spaces = end, 0
-                    while gap > line and spaces < size:
-                        gap -= 1
-                        spaces += gap[0] == 32
-                    if not parse_values(gap, end, size, &out[rows, 0]):
-                        break
+                while spacing == PADDED and line < gap and is_blank(line[0]):
+                    line += 1
                 memcpy(&names[used], line, gap - line)
                 used += gap - line + 1
                 names[used - 1] = 10

@@ -1,0 +1,104 @@
+"""Vectors as Arrow tables and Parquet files."""
+
+from typing import Any
+
+import numpy as np
+
+from ..support.errors import FormatError
+from ..support.extras import require
+from ..support.files import Reader, writing
+from ..support.hints import Array, File
+from ..support.machine import require_memory
+from . import columns, word2vec
+
+MAGIC = b"PAR1"
+ROW_GROUP = 1 << 26  # Bytes of vectors in a row group. A reader holds one group at a time.
+
+
+def to_arrow(keys: list[Any], vectors: Array, counts: Array | None) -> Any:
+    """Copy vectors into a table with the columns key, vector and count."""
+    arrow = require("pyarrow", "tables")
+    strings = sum(isinstance(key, str) for key in keys)
+    if 0 < strings < len(keys):
+        raise ValueError("a column has one type, but these keys are strings and integers. save() takes any keys.")
+    whole = arrow.uint64() if keys and not strings and max(keys) >= 2**63 else arrow.int64()
+    values = arrow.array(np.array(vectors, np.result_type(vectors, np.float32), order="C").ravel())
+    table = {
+        "key": arrow.array(keys, arrow.string() if strings == len(keys) else whole),
+        "vector": arrow.FixedSizeListArray.from_arrays(values, vectors.shape[1]),
+    }
+    return arrow.table(table if counts is None else table | {"count": np.array(counts)})
+
+
+def write(target: File, keys: list[Any], vectors: Array, counts: Array | None) -> None:
+    """Write the table of `to_arrow`. Vectors hardly repeat, so no dictionary is built for them."""
+    if not (finite := np.isfinite(vectors).all(1)).all():
+        raise ValueError(f"the vector of {keys[finite.argmin()]!r} holds NaN or infinity, so it could not be read back")
+    table, rows = to_arrow(keys, vectors, counts), ROW_GROUP // (4 * vectors.shape[1]) + 1
+    with writing(target) as file:
+        require("pyarrow.parquet", "tables").write_table(
+            table, file, rows, use_dictionary=False, write_page_checksum=True
+        )
+
+
+def _kind(types: Any, kind: Any) -> columns.Kind:
+    if types.is_list(kind) or types.is_large_list(kind) or types.is_fixed_size_list(kind):
+        return "list" if _kind(types, kind.value_type) == "number" else "text"
+    return "number" if types.is_floating(kind) or types.is_integer(kind) or types.is_decimal(kind) else "text"
+
+
+def _matrix(cells: list[Any], listed: bool, size: int | None, name: str, first: int) -> Array:
+    """Turn a batch's columns of values into rows. A missing value becomes NaN."""
+    if not listed:
+        return np.column_stack([np.asarray(column.to_numpy(False), np.float32) for column in cells])
+    lengths = require("pyarrow.compute", "tables").list_value_length(cells[0]).fill_null(0).to_numpy()
+    size = size or int(lengths[0])
+    if not size or (lengths != size).any():
+        row = int(np.argmax(lengths != size))
+        raise FormatError(f"{name}, row {first + row + 1}: it has {lengths[row]} values, not {size or 'one or more'}")
+    return np.asarray(cells[0].flatten().to_numpy(False), np.float32).reshape(-1, size)
+
+
+def _read(file: Any, name: str, limit: int | None, key_column: str | None) -> tuple[list[Any], Array, Array | None]:
+    types, schema = require("pyarrow.types", "tables"), file.schema_arrow
+    names, kinds = schema.names, [_kind(types, kind) for kind in schema.types]
+    key, values = columns.pick(names, kinds, key_column, name)
+    listed, total = kinds[values[0]] == "list", min(file.metadata.num_rows, limit or file.metadata.num_rows)
+    counted = ["count"] if "count" in names and types.is_integer(schema.field("count").type) else []
+    size = getattr(schema.types[values[0]], "list_size", None) if listed else len(values)
+    keys: list[Any] = []
+    vectors, counts = np.empty((0, size or 0), np.float32), np.zeros(total, np.int64)
+    for batch in file.iter_batches(
+        4096, use_threads=False, columns=list({names[i] for i in (key, *values)}.union(counted))
+    ):
+        batch, first = batch.slice(0, total - len(keys)), len(keys)
+        with np.errstate(over="ignore"):
+            rows = _matrix([batch[names[i]] for i in values], listed, size, name, first)
+        if not first:
+            size = rows.shape[1]
+            require_memory(4 * total * size, f"the vectors in {name}", "Read fewer with limit=.")
+            vectors = np.empty((total, size), np.float32)
+        if not (finite := np.isfinite(rows).all(1)).all():
+            raise FormatError(f"{name}, row {first + finite.argmin() + 1}: a value is missing, NaN or infinite")
+        keys += batch[names[key]].to_pylist()
+        vectors[first : len(keys)] = rows
+        counts[first : len(keys)] = batch["count"].fill_null(0).to_numpy() if counted else 0
+        if len(keys) == total:
+            break
+    if not set(map(type, keys)) <= {str, int}:
+        row = next(row for row, key in enumerate(keys) if type(key) not in (str, int))
+        raise FormatError(f"{name}, row {row + 1}: a key must be a string or an integer, not {keys[row]!r:.60}")
+    return keys, vectors[: len(keys)], counts if counted else None
+
+
+def read(reader: Reader, limit: int | None, key_column: str | None) -> tuple[list[Any], Array, Array | None]:
+    """Read the keys, the vectors and, if the file has them, the counts."""
+    arrow, parquet = require("pyarrow", "tables"), require("pyarrow.parquet", "tables")
+    try:
+        with reader.seekable() as source:
+            file = parquet.ParquetFile(source, page_checksum_verification=True, pre_buffer=False)
+            keys, vectors, counts = _read(file, reader.name, limit, key_column)
+    except (arrow.ArrowInvalid, arrow.ArrowNotImplementedError, OSError, UnicodeDecodeError) as error:
+        raise FormatError(f"{reader.name} is cut short or damaged: {error}") from error
+    kept, vectors, _ = word2vec.without_repeats(reader.name, keys, vectors)
+    return kept, vectors, counts if counts is None or kept is keys else counts[word2vec.first_rows(keys)]
