@@ -10,6 +10,7 @@ from .counts.pairs import cooccurrence
 from .counts.weighting import ppmi
 from .models import LSA, PPMISVD, FastText, GloVe, KeyedVectors, Word2Vec
 from .models.facebook import load_facebook_model, load_facebook_vectors, save_facebook_model
+from .models.loading import load
 from .phrases import ENGLISH_CONNECTOR_WORDS, FrozenPhrases, Phraser, Phrases
 from .phrases.joining import PhrasedCorpus
 from .support.errors import DivergenceError, FormatError, KeyTypeError
@@ -50,6 +51,7 @@ __all__ = [
     "Word2Vec",
     "__version__",
     "cooccurrence",
+    "load",
     "load_facebook_model",
     "load_facebook_vectors",
     "ppmi",
