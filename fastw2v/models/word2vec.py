@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict, replace
-from typing import Any, Self
+from typing import Any, Never, Self
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from ..corpus.encoded import lexicon_of
 from ..corpus.selection import TrimRule
 from ..corpus.sources import encode, open_corpus
 from ..formats.native import Contents
+from ..formats.old_names import refuse_arguments
 from ..formats.saved import Saved
 from ..support import tuning
 from ..support.checks import Setting, check_number, whole
@@ -336,6 +337,7 @@ class Word2Vec(Saved):
         *,
         min_count: int | None = None,
         sample: float | None = None,
+        **old_names: Never,
     ) -> None:
         """Count the words of a corpus, and give each frequent one a starting vector.
 
@@ -354,6 +356,8 @@ class Word2Vec(Saved):
             As in the constructor.
         min_count, sample : optional
             New values for these settings.
+        **old_names
+            Refused. The error for a name of gensim 3's gives today's name.
 
         Raises
         ------
@@ -362,6 +366,7 @@ class Word2Vec(Saved):
         KeyTypeError
             If an update has integers where the keys are strings, or the reverse.
         """
+        refuse_arguments(self.build_vocab, old_names)
         self.settings = self._changed(min_count=min_count, sample=sample)
         self._learn_vocabulary(self._feed(one_corpus(corpus_iterable, corpus_file)), update, keep_raw_vocab, trim_rule)
 
@@ -500,6 +505,7 @@ class Word2Vec(Saved):
         update: bool = False,
         checkpoint: Path | None = None,
         checkpoint_every: float = tuning.CHECKPOINT_SECONDS,
+        **old_names: Never,
     ) -> tuple[int, int]:
         """Train on a corpus. Words without a vector are skipped.
 
@@ -515,6 +521,8 @@ class Word2Vec(Saved):
             As in the constructor.
         update : bool
             Call `build_vocab` with `update` first.
+        **old_names
+            As in `build_vocab`.
 
         Returns
         -------
@@ -528,6 +536,7 @@ class Word2Vec(Saved):
         DivergenceError
             If `alpha` is too high for the corpus.
         """
+        refuse_arguments(self.train, old_names)
         callbacks = list(callbacks or self._callbacks)
         with self._only_run(checkpoint_every):
             self._require_vocabulary()
