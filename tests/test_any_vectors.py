@@ -87,13 +87,15 @@ TABLES = {
     "row numbers": NAMED.to_csv(),
     "row numbers twice": NAMED.reset_index(names="Unnamed: 0").to_csv(),
     "keys last": FRAME.assign(label=KEYS).to_csv(index=False),
-    "other columns": NAMED.assign(count=3, score=0.5, language="en").to_csv(index=False),
+    "other columns": NAMED.assign(count=3, language="en").to_csv(index=False),
     "columns out of order": NAMED[["word", 2, 0, 1, 3]].add_prefix("x_").to_csv(index=False),
     "letters": NAMED.set_axis(["city", *"wxyz"], axis=1).to_csv(index=False),
     "all numbered": NAMED.set_axis(range(5), axis=1).to_csv(index=False).replace("0,1,2,3,4", ",1,2,3,4"),
     "decimal commas": FRAME.to_csv(sep=";", decimal=","),
     "decimal commas in quotes": FRAME.to_csv(decimal=","),
     "decimal commas and tabs": FRAME.to_csv(sep="\t", decimal=",", header=False),
+    "a header formatted as numbers": FRAME.rename(columns="{:.2f}".format).to_csv(),
+    "a line for Excel": "sep=,\n" + FRAME.to_csv(header=False),
     "all quoted": FRAME.to_csv(quoting=csv.QUOTE_ALL),
     "R": '"V1"\t"V2"\t"V3"\t"V4"\n' + FRAME.to_csv(sep="\t", header=False, quoting=csv.QUOTE_NONNUMERIC),
     "a spreadsheet": "sep=;\nMy vectors;;;;;\n;;;;;\n"
@@ -159,6 +161,11 @@ def test_what_is_ambiguous_takes_an_option():
     check(KeyedVectors.load("v", key_column="word"))
 
 
+def test_numbers_that_are_left_out_are_named():
+    with pytest.warns(UserWarning, match="'score'"):
+        check(KeyedVectors.load(put("v", NAMED.assign(score=0.5).to_csv())))
+
+
 def test_blanks_in_keys_survive_or_are_refused():
     wv = KeyedVectors(2)
     wv.add_vectors(["a", "a ", " b", "c\td", "e  f"], np.arange(10).reshape(5, 2))
@@ -190,6 +197,10 @@ def test_a_last_number_that_was_cut_is_noticed():
         (rows(",").replace("new york", "york"), "no keys"),
         (rows("\t") + "long\t1 2 3 4 5\n", "line 11: expected 4 values"),
         ("a 0:0.5 3:1.25\nb 1:2\n", "sparse"),
+        ('word,x,y\na,1,2\n",3,4\nb,5,6\nc",7,8\nd,9,1\n', "lone quote"),
+        ("a 0.1234 −0.5678 0.5\nb 0.4321 −0.8765 0.25\n", "no keys"),
+        ("a\t−0.5\t0.5\nb\t−0.25\t0.25\n", "line 1: '−0.5'"),
+        ("word,x,y\n,0.5,1\n,0.25,2\n", "no keys"),
         ("", "empty"),
     ],
     ids=lambda value: value[:20],

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 from gensim.test.utils import common_texts, datapath
 from helpers import assert_same_vectors
+from reference import logistic_loss
 
 import fastw2v
 from fastw2v import FastText, FormatError, GloVe, KeyedVectors, Phrases, Word2Vec
@@ -75,6 +76,26 @@ def test_vectors_open_that_gensim_4_refuses(name):
         ours = Word2Vec.load(datapath(name))
         assert (ours.sg, ours.hs, ours.negative, ours.epochs) == (model.sg, model.hs, model.negative, model.iter)
         assert not model.hs or np.array_equal(ours.syn1, model.syn1)
+
+
+@pytest.mark.parametrize("mmap", [None, "r"])
+def test_a_large_old_model_has_arrays_beside_it(tmp_path, mmap):
+    """Plain pickle leaves the old layout as it is, and gensim's `save` splits it as gensim 3 did."""
+    source, path = datapath("model-from-gensim-3.8.0.w2v"), str(tmp_path / "m")
+    old, theirs = pickle.loads(Path(source).read_bytes()), gensim.models.Word2Vec.load(source)
+    old.trainables.vectors_lockf[1] = 0
+    old.save(path, sep_limit=0)
+    assert {"m.wv.vectors.npy", "m.trainables.syn1neg.npy"} <= {file.name for file in tmp_path.iterdir()}
+    ours = Word2Vec.load(path, mmap)
+    assert_same_vectors(ours.wv, theirs.wv)
+    np.testing.assert_array_equal([ours.syn1, ours.syn1neg], [theirs.syn1, theirs.syn1neg])
+    assert ours.wv.vectors_lockf.tolist() == [1, 0, 1]
+    ours.negative, expandos = 0, theirs.wv.expandos
+    chances = [
+        np.exp(-logistic_loss(theirs.syn1[points] @ theirs.wv["t"], 1 - codes)[0])
+        for points, codes in zip(expandos["point"], expandos["code"])
+    ]
+    assert dict(ours.predict_output_word(["t"])) == pytest.approx(dict(zip(ours.wv.index_to_key, chances)), abs=1e-7)
 
 
 def test_old_keyed_vectors():

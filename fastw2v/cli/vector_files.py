@@ -149,8 +149,6 @@ def check_output(args: Arguments, inputs: Sequence[File]) -> None:
     """
     if args.format == "gensim":
         require("gensim", "gensim")
-    if args.format == "parquet" or (args.format is None and args.output.lower().endswith(".parquet")):
-        require("pyarrow", "tables")
     if args.format in exports.FILES:
         exports.check_folder(args.output, args.format, inputs)
     else:

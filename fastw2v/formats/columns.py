@@ -1,6 +1,7 @@
 """Finding the keys and the values among the columns of a table, be it CSV or Parquet."""
 
 import re
+import warnings
 from collections import defaultdict
 from typing import Literal, TypeAlias
 
@@ -25,7 +26,8 @@ def _numbered(names: list[str], kinds: list[Kind], free: list[int]) -> list[int]
         found = re.fullmatch(r"(\D*)(\d{1,9})", names[column])
         if found and not ROW_LABELS.fullmatch(names[column]) and (column or kinds[0] == "number"):
             series[found[1]].append((int(found[2]), column))
-    return [column for _, column in sorted(max(series.values(), key=len, default=[]))]
+    longest = max(series.values(), key=len, default=[])
+    return [column for _, column in sorted(longest)]
 
 
 def _values(names: list[str], kinds: list[Kind], free: list[int]) -> list[int]:
@@ -52,11 +54,10 @@ def pick(names: list[str], kinds: list[Kind], key_column: str | None, file: str)
         raise FormatError(f"{file} has no columns of numbers, and so no vectors. Its columns are {_listed(names)}.")
     if len(values) > 1 and kinds[values[0]] == "list":
         raise FormatError(f"{file} has vectors in {_listed([names[i] for i in values])}: name only one 'vector'")
-    if key_column is not None:
-        return names.index(key_column), values
     others = sorted(column for column in set(everything).difference(values) if kinds[column] != "list")
     keys = (
-        [column for column in others if plain[column] in KEY_NAMES]
+        [column for column in others if names[column] == key_column]
+        or [column for column in others if plain[column] in KEY_NAMES]
         or [column for column in others if kinds[column] == "text"]
         or [column for column in others if plain[column] not in COUNT_NAMES and not ROW_LABELS.fullmatch(plain[column])]
         or [column for column in others if plain[column] not in COUNT_NAMES]
@@ -66,4 +67,12 @@ def pick(names: list[str], kinds: list[Kind], key_column: str | None, file: str)
             f"{file} has {'several columns that' if keys else 'no column that plainly'} could hold the keys. "
             f"Name one with key_column= (--key-column): {_listed([names[i] for i in keys] or names)}."
         )
+    unused = [
+        names[column]
+        for column in others
+        if kinds[column] == "number" and column != keys[0] and plain[column] not in KEY_NAMES | COUNT_NAMES
+        if (column and not plain[column]) or not ROW_LABELS.fullmatch(plain[column])
+    ]
+    if unused:
+        warnings.warn(f"{file}: the numbers under {_listed(unused)} are not taken as part of the vectors", stacklevel=2)
     return keys[0], values

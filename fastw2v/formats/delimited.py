@@ -61,12 +61,15 @@ class Sample:
         numbers = [cell.strip() for cell in row if _kind(cell) != "text"]
         if not numbers:
             return len(set(row)) == len(row)
+        values = [float(cell.replace(",", ".")) if _kind(cell) == "number" else None for cell in numbers]
         # The column of the keys may have a number for its name too.
-        runs = [numbers, numbers[1:]] if len(numbers) == len(row) else [numbers]
-        if not any(run == [str(first + i) for i in range(len(run))] for run in runs for first in (0, 1)):
+        runs = [values, values[1:]] if len(values) == len(row) else [values]
+        if not any(run == list(range(first, first + len(run))) for run in runs for first in (0, 1)):
             return False
         named = any(cell.strip().lower() in {"", *columns.KEY_NAMES} for cell in row)
-        return True if named or len(numbers) >= PLAINLY_NUMBERED or "text" in self.kinds()[1:] else None
+        if named or len(numbers) >= PLAINLY_NUMBERED or "text" in self.kinds()[1:]:
+            return True
+        return None if all(map(str.isdecimal, numbers)) else False
 
     def has_decimal_comma(self) -> bool:
         cells = "".join(cell for row in self.body for cell in row[1:] if NUMBER.fullmatch(cell))
@@ -97,7 +100,9 @@ def sample_of(start: bytes) -> Sample | None:
         kinds, row, header = sample.kinds(), sample.body[0], sample.has_header()
         if header and len(sample.rows) > sample.top + 1 and set(kinds) != {"text"}:
             return sample
-        plain = set(kinds[1:]) == {"number"} or (kinds[1:] == ["list"] and row[1].lstrip()[:1] in "[({")
+        # Some columns of numbers are enough, so that the reader can name a cell that is none.
+        numeric = kinds[1:].count("number") >= min(2, len(kinds) - 1) and " " not in row[-1].strip()
+        plain = numeric or (kinds[1:] == ["list"] and row[1].lstrip()[:1] in "[({")
         quoted = delimiter == "\t" and '\t"' in text[:1000]
         if plain and (delimiter != "\t" or header is None or quoted or "list" in kinds or sample.has_decimal_comma()):
             return sample
@@ -129,7 +134,7 @@ def _columns(sample: Sample, header: bool | None, key_column: str | None, name: 
     if key_column is not None:
         raise FormatError(f"{name} has no header, and so no column {key_column!r}")
     # Without a header, a title cannot be told from a row that lost its values.
-    return 0, list(range(1, sample.width)), 0
+    return 0, list(range(1, sample.width)), int(sample.top > 0 and "".join(sample.rows[0]).startswith("sep="))
 
 
 def read(
@@ -155,6 +160,8 @@ def read(
                 continue
             if len(row) < least or any(map(str.strip, row[sample.width :])):
                 raise FormatError(f"{name}, line {rows.line_num}: expected {sample.width} cells, but found {len(row)}")
+            if "\n" in row[key] and re.search(r"[\t,;|]-?\d.*\n", row[key]):
+                raise csv.Error("a lone quote joins this row to those before it")
             text = " ".join(take(row)) if len(values) > 1 else take(row)
             yield rows.line_num, row[key], b" " + text.encode(errors="replace").translate(marks)
 
@@ -170,6 +177,6 @@ def read(
             table.keys += keys
     except csv.Error as error:
         raise FormatError(f"{name}, line {rows.line_num}: its quotes or line ends are broken ({error})") from None
-    if not above:
+    if above <= sample.top or not any(table.keys):
         word2vec.require_keys(table.keys, name)
     return word2vec.without_repeats(name, table.keys, table.finished())

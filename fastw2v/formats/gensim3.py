@@ -81,7 +81,7 @@ def upgrade_phrases(state: State) -> State:
     """Rearrange the attributes of phrases, whose words were UTF-8 bytes."""
     if "connector_words" in state:
         return state
-    state = {"scoring": "default", "corpus_word_count": 0} | state
+    state = {"scoring": "default", "corpus_word_count": 0, **state}
     state["delimiter"] = delimiter = to_text(state["delimiter"])
     connectors = state.get("common_terms", ())
     connectors = connectors.arguments[0] if isinstance(connectors, Inert) else connectors

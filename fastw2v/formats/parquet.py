@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 
 from ..support.errors import FormatError
-from ..support.extras import require
 from ..support.files import Reader, writing
 from ..support.hints import Array, File
 from ..support.machine import require_memory
@@ -17,7 +16,8 @@ ROW_GROUP = 1 << 26  # Bytes of vectors in a row group. A reader holds one group
 
 def to_arrow(keys: list[Any], vectors: Array, counts: Array | None) -> Any:
     """Copy vectors into a table with the columns key, vector and count."""
-    arrow = require("pyarrow", "tables")
+    import pyarrow as arrow
+
     strings = sum(isinstance(key, str) for key in keys)
     if 0 < strings < len(keys):
         raise ValueError("a column has one type, but these keys are strings and integers. save() takes any keys.")
@@ -32,13 +32,13 @@ def to_arrow(keys: list[Any], vectors: Array, counts: Array | None) -> Any:
 
 def write(target: File, keys: list[Any], vectors: Array, counts: Array | None) -> None:
     """Write the table of `to_arrow`. Vectors hardly repeat, so no dictionary is built for them."""
+    from pyarrow import parquet
+
     if not (finite := np.isfinite(vectors).all(1)).all():
         raise ValueError(f"the vector of {keys[finite.argmin()]!r} holds NaN or infinity, so it could not be read back")
     table, rows = to_arrow(keys, vectors, counts), ROW_GROUP // (4 * vectors.shape[1]) + 1
     with writing(target) as file:
-        require("pyarrow.parquet", "tables").write_table(
-            table, file, rows, use_dictionary=False, write_page_checksum=True
-        )
+        parquet.write_table(table, file, rows, use_dictionary=False, write_page_checksum=True)
 
 
 def _kind(types: Any, kind: Any) -> columns.Kind:
@@ -51,7 +51,7 @@ def _matrix(cells: list[Any], listed: bool, size: int | None, name: str, first: 
     """Turn a batch's columns of values into rows. A missing value becomes NaN."""
     if not listed:
         return np.column_stack([np.asarray(column.to_numpy(False), np.float32) for column in cells])
-    lengths = require("pyarrow.compute", "tables").list_value_length(cells[0]).fill_null(0).to_numpy()
+    lengths = cells[0].value_lengths().fill_null(0).to_numpy()
     size = size or int(lengths[0])
     if not size or (lengths != size).any():
         row = int(np.argmax(lengths != size))
@@ -60,7 +60,9 @@ def _matrix(cells: list[Any], listed: bool, size: int | None, name: str, first: 
 
 
 def _read(file: Any, name: str, limit: int | None, key_column: str | None) -> tuple[list[Any], Array, Array | None]:
-    types, schema = require("pyarrow.types", "tables"), file.schema_arrow
+    from pyarrow import types
+
+    schema = file.schema_arrow
     names, kinds = schema.names, [_kind(types, kind) for kind in schema.types]
     key, values = columns.pick(names, kinds, key_column, name)
     listed, total = kinds[values[0]] == "list", min(file.metadata.num_rows, limit or file.metadata.num_rows)
@@ -93,7 +95,9 @@ def _read(file: Any, name: str, limit: int | None, key_column: str | None) -> tu
 
 def read(reader: Reader, limit: int | None, key_column: str | None) -> tuple[list[Any], Array, Array | None]:
     """Read the keys, the vectors and, if the file has them, the counts."""
-    arrow, parquet = require("pyarrow", "tables"), require("pyarrow.parquet", "tables")
+    import pyarrow as arrow
+    from pyarrow import parquet
+
     try:
         with reader.seekable() as source:
             file = parquet.ParquetFile(source, page_checksum_verification=True, pre_buffer=False)

@@ -5,7 +5,7 @@ from enum import IntEnum
 
 SAMPLE_ROWS = 20  # Enough rows that a few odd keys are outvoted.
 NUMBER = re.compile(rb"[-+]?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?")
-TAB_AFTER_KEY = re.compile(rb"([^\t]*)\t[ \t]*[-+]?\.?\d")
+TAB_AFTER_KEY = re.compile(rb"([^\t]*)\t[ \t]*\S{0,3}\d")
 
 
 class Spacing(IntEnum):
@@ -53,5 +53,6 @@ def headless_size(start: bytes) -> int:
             return line.split()[1:]
         return line.partition(b"\t" if spacing is Spacing.TAB else b" ")[2].split()
 
-    counts = [_last_numbers(values(line)) for line in _sample(start)]
+    rows = [values(line) for line in _sample(start)]
+    counts = [len(row) if spacing is Spacing.TAB else _last_numbers(row) for row in rows]
     return max(sorted(set(counts)), key=counts.count, default=0)

@@ -26,6 +26,7 @@ Found: TypeAlias = tuple[list[Any], Array, dict[Any, int] | None]  # The keys, t
 FEWEST_TO_COMPARE = 32  # Values that must all be longer than a file's last one before that counts as cut.
 FEWEST_PRINTABLE = 32  # Bytes. Fewer than these of a binary file may all be printable by chance.
 HEADER = re.compile(rb"[ \t\r\n]*(\d{1,18})[ \t]+(\d{1,9})[ \t\r]*(\n|\Z)")
+HOLDS_VALUES = re.compile(r"^$|(^|[,;:|\[])-?(\d*\.\d+|0|\d(?=e))(e[-+]?\d+)?$|[ \t]\S?\d\.\d{4}")
 QUOTED = re.compile(r'"([^"]|"")*"')
 # A key may hold spaces, so a row with a value too many would pass for a longer key. "web 2.0" is one; these are not.
 ENDS_IN_VALUE = re.compile(r" (-?0?\.\d+|-\d+\.\d+|\d+\.\d{3,}|-?\d(\.\d+)?e-\d+)$", re.MULTILINE)
@@ -159,9 +160,9 @@ def _read_text(reads: Iterator[bytes], table: GrowingTable, line: int, whole: bo
 
 def require_keys(keys: list[str], name: str) -> None:
     """Refuse a file without a header whose first column, which was taken for the keys, holds values too."""
-    if len(keys) > 1 and all(re.search(r"(^|[,;:|\[])-?(\d*\.\d+|0|\d(?=e))(e[-+]?\d+)?$", key) for key in keys):
+    if len(keys) > 1 and all(map(HOLDS_VALUES.search, keys)):
         raise FormatError(
-            f"{name} seems to have no keys, as its rows start with values such as {keys[0]!r}. Pass keys and vectors "
+            f"{name} seems to have no keys, as its rows start with the likes of {keys[0]!r}. Pass keys and vectors "
             "to add_vectors. If these are the keys, name the columns, or use load_word2vec_format(no_header=True)."
         )
 

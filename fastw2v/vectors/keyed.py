@@ -1312,7 +1312,7 @@ class KeyedVectors(Saved):
         exchange.intersect(self.table, fname, keys, vectors, lockf)
 
     def to_arrow(self) -> Any:
-        """Copy the vectors into a table, from which pandas, polars and DuckDB take them. This needs PyArrow.
+        """Copy the vectors into a table, from which pandas, polars and DuckDB take them.
 
         Returns
         -------
