@@ -265,6 +265,8 @@ def test_fasttexts_own_files():
     for wv in (model.wv, KeyedVectors.load(path)):
         np.testing.assert_allclose(wv[["the", "unseenword"]], theirs[["the", "unseenword"]], atol=1e-5)
     assert isinstance(fastw2v.load(datapath("pang_lee_polarity_fasttext.bin")), fastw2v.FastTextKeyedVectors)
+    with pytest.raises(FormatError, match="before version 11"):
+        fastw2v.load(datapath("lee_fasttext.bin"))
 
 
 @pytest.mark.parametrize("size", [1, 2, 50])

@@ -84,6 +84,7 @@ def test_a_large_old_model_has_arrays_beside_it(tmp_path, mmap):
     source, path = datapath("model-from-gensim-3.8.0.w2v"), str(tmp_path / "m")
     old, theirs = pickle.loads(Path(source).read_bytes()), gensim.models.Word2Vec.load(source)
     old.trainables.vectors_lockf[1] = 0
+    old.trainables.syn1 = theirs.syn1 = np.random.default_rng(0).normal(0, 50, (3, 300)).astype(np.float32)
     old.save(path, sep_limit=0)
     assert {"m.wv.vectors.npy", "m.trainables.syn1neg.npy"} <= {file.name for file in tmp_path.iterdir()}
     ours = Word2Vec.load(path, mmap)
@@ -95,7 +96,7 @@ def test_a_large_old_model_has_arrays_beside_it(tmp_path, mmap):
         np.exp(-logistic_loss(theirs.syn1[points] @ theirs.wv["t"], 1 - codes)[0])
         for points, codes in zip(expandos["point"], expandos["code"])
     ]
-    assert dict(ours.predict_output_word(["t"])) == pytest.approx(dict(zip(ours.wv.index_to_key, chances)), abs=1e-7)
+    assert dict(ours.predict_output_word(["t"])) == pytest.approx(dict(zip(ours.wv.index_to_key, chances)), rel=1e-4)
 
 
 def test_old_keyed_vectors():

@@ -40,6 +40,7 @@ NOT_VECTORS = {
     rb"(?s)PK\x03\x04.{26}(\[Content_Types|mimetype|_rels/|docProps/|xl/)": "a workbook or document. Save it as CSV",
     rb"PK\x03\x04": "a zip archive. KeyedVectors.load opens it, under a name that ends in .zip",
     rb"(?s).{257}ustar( {2})?\0": "a tar archive. KeyedVectors.load opens it, under a name that ends in .tar",
+    rb"(?s)(..\0\0){2}.{16}([\1-\3]\0{3}){2}": "a fastText .bin from before version 11. Use its .vec file",
     rb"\x93NUMPY": "a NumPy array, which has no keys. Open the model beside it, or pass both to add_vectors",
     rb'(?s).{4}\0{4}\{"': "in the safetensors format, which has no keys. KeyedVectors.load opens a model2vec folder",
     rb'\s*\[?\s*\{\s*"[^"\n]*"\s*:': "JSON, which is not read. Pass its keys and vectors to add_vectors",

@@ -160,7 +160,7 @@ def _read_text(reads: Iterator[bytes], table: GrowingTable, line: int, whole: bo
 
 def require_keys(keys: list[str], name: str) -> None:
     """Refuse a file without a header whose first column, which was taken for the keys, holds values too."""
-    if len(keys) > 1 and all(map(HOLDS_VALUES.search, keys)):
+    if keys == [""] or (len(keys) > 1 and all(map(HOLDS_VALUES.search, keys))):
         raise FormatError(
             f"{name} seems to have no keys, as its rows start with the likes of {keys[0]!r}. Pass keys and vectors "
             "to add_vectors. If these are the keys, name the columns, or use load_word2vec_format(no_header=True)."
