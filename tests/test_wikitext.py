@@ -6,11 +6,14 @@ import numpy as np
 import pytest
 
 from fastw2v._native.wiki.wikitext import plain_texts
+from fastw2v.corpus.inline_templates import templates_of
 
 
-def plain(wikitext):
+def plain(wikitext, language="en"):
     data = html.escape(wikitext, quote=False).encode()
-    [text] = plain_texts(data, np.array([[0, len(data)]]), " file Файл ".encode(), b" category ")
+    [text] = plain_texts(
+        data, np.array([[0, len(data)]]), " file Файл ".encode(), b" category ", templates_of(language)
+    )
     return text.decode().splitlines()
 
 
@@ -36,8 +39,27 @@ CASES = {
     "[[wikt:cat|cat]] and [[:Category:Cats|its kin]] [[:de:Katze|there]]": ["cat and its kin there"],
     "[https://a.org/x the site], [//b.org b] http://c.org/d www.e.org [http://f.org] g": ["the site, b g"],
     "__NOTOC__a __init__ -{zh-hans:计算机;zh-hant:電腦}-和-{b}--{H|zh:x}-": ["a __init__ 计算机和b"],
+    "[mailto:a@b.org the desk], [tel:+1-555 call] [news:comp.lang.c c] mailto:a@b.org urn:isbn:1 d": [
+        "the desk, call c d"
+    ],
+    "[sftp://a.org b] [worldwind://goto/x c] rtsp://a.org/b seehttp://a.org HTTPS://A.ORG d": ["b c see d"],
+    "The news: good. News:Today, hotel:five, [[urn:x|urn]] at 10:30": [
+        "The news: good. News:Today, hotel:five, urn at 10:30"
+    ],
+    "a __notoc__ __NoEditSection__ __kein_inhaltsverzeichnis__ __без_оглавления__ __índice__ __目次__ b": ["a b"],
+    "__NOEDITSECTION____NOTOC__a __" + "ก" * 30 + "__ __main__": ["a __main__"],
+    "! is a mark.\n\n| is a bar.\n\n!= is not\n\na || b": ["! is a mark.", "| is a bar.", "!= is not", "a || b"],
+    "{{Infobox}}\n[[!!!]] is a band,\nfrom here.": ["!!! is a band, from here."],
+    "{{start}}\n! head\n| cell\n{{end}}\n\n! a !! b\n\n| a || b\n\n|+ caption\n\n! c": ["! c"],
+    "{{lang|fr|a\n\n| name = value\n\nb": ["b"],
+    "-{zh-hans;zh-hant|a}- -{R|zh:b}- -{A|zh-cn:c;zh-tw:x}- -{ A; T |zh:d}- -{|e}-": ["a zh:b c d e"],
+    "a-{T|x}--{H|x=>zh-cn:y}--{-|zh:x}--{N|zh-cn}--{H;T|x}--{H|" + "zh-cn:x;" * 200 + "}-b": ["ab"],
+    "-{sr-ec:два;sr-el:dva}- -{ kk-cyrl : a ; kk-latn : x ; }- -{x=>zh-tw:b;y=>zh-hk:z}- -{zh:c;}-": ["два a b c"],
+    "-{size:5}- -{zh:a;b;zh-tw:x}- -{zh:c&amp;}- -{zh:d:e;zh-tw:x}-": ["size:5 a;b c&amp; d:e"],
+    "-{zh:[[x|a]]-{b}-{{lang|en|c}};zh-tw:x}- [[x|-{zh:d;zh-tw:x}-]] {{small|-{R|e}-}} -{zh:{{em|f}}}-": ["abc d e f"],
 }
 BROKEN = ["{{", "{{a|b", "{|", "<ref>", "<ref name=x", "<!--", "<math>", "[[", "[[File:a.jpg|", "<table>", "<nowiki>"]
+BROKEN += ["{{nowrap|", "{{lang|fr|2="]
 
 
 @pytest.mark.parametrize("wikitext", CASES)
@@ -72,20 +94,23 @@ PARTS = [
     "}-",
 ]
 PARTS += ["[//", "[[de:", "[[x:", "a b c", "</nowiki>", "</table>", "<div>", "__A", "zh:", ";"]
+PARTS += ["{{convert|1|", "{{chem|", "{{sic}}", "formatnum:", "mailto:", "H|", "=>", "\n!", "\n|"]
 
 
 @pytest.mark.parametrize("seed", range(30))
-def test_random_markup_never_grows_or_harms_what_came_before(seed):
+def test_random_markup_stays_within_its_room_and_spares_what_came_before(seed):
     rng = np.random.default_rng(seed)
     for _ in range(300):
         junk = "".join(PARTS[i] for i in rng.integers(len(PARTS), size=rng.integers(40)))
         found = plain(f"First.\n\n{junk}")
         assert found[0] == "First."
-        assert len("\n".join(found)) <= len(junk) + 8
+        assert len("\n".join(found)) <= 2 * len(junk) + 8
         assert not any(ord(c) < 32 for line in found for c in line)
 
 
-@pytest.mark.parametrize("part", [*BROKEN, "[[a|b ", "[http://a ", "<", "-{", "'", "_", "<ref a\n\n", "{{\n\n"])
-@pytest.mark.parametrize("closer", ["", "]]}}"])
+@pytest.mark.parametrize(
+    "part", [*BROKEN, "[[a|b ", "[http://a ", "<", "-{", "'", "_", "<ref a\n\n", "{{\n\n", "-{a:", "!\n"]
+)
+@pytest.mark.parametrize("closer", ["", "]]}}", "}-"])
 def test_deep_markup_needs_no_recursion(part, closer):
     assert plain("First.\n\n" + part * 200_000 + closer * 200_000 + "\n\n== Last ==")[-1] == "Last"

@@ -50,12 +50,15 @@ class Batch(NamedTuple):
         The wiki's names for the namespace of files, between spaces.
     category_names
         Its names for the namespace of categories.
+    language
+        Its language's code, or "" if the dump does not say.
     """
 
     name: str
     xml: bytes
     file_names: bytes
     category_names: bytes
+    language: str
 
 
 class Page(NamedTuple):
@@ -153,6 +156,7 @@ def batches(reader: Reader) -> Iterator[Batch]:
     if not (root := looks_like_dump(rest)):
         raise FormatError(f"{name} is not a MediaWiki XML export in UTF-8: it starts with {rest[:30]!r}")
     rest, names = rest[root.end() :], None
+    language = re.search(rb"""xml:lang=["']([a-z]+)""", root[0])
     while True:
         data = reader.read(tuning.DUMP_BATCH)
         rest += data
@@ -161,7 +165,7 @@ def batches(reader: Reader) -> Iterator[Batch]:
             if names is None:
                 header = _parse(name, xml[: max(xml.find(b"<page>"), 0)])
                 names = _name_list(header, 6, FILE_NAMES), _name_list(header, 14, CATEGORY_NAMES)
-            yield Batch(name, xml, *names)
+            yield Batch(name, xml, *names, language[1].decode() if language else "")
         if len(rest) > limits.LONGEST_PAGE:
             raise FormatError(
                 f"{name} has a page of over {limits.LONGEST_PAGE >> 20} MB: use a dump without page histories"

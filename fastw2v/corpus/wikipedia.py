@@ -21,6 +21,7 @@ from ..support.progress import Progress
 from ..support.threads import ordered_map
 from .dump import Batch, Page, batches, damaged, pages_of
 from .encoded import Piece
+from .inline_templates import templates_of
 from .source import Source
 from .tokenizer import Tokenizer
 
@@ -191,7 +192,8 @@ class WikiCorpus(Source):
         pages = [page for page in pages if self._wanted(page, data)]
         spans = np.array([page.span for page in pages], np.int64).reshape(-1, 2)
         result = []
-        for page, text in zip(pages, plain_texts(data, spans, batch.file_names, batch.category_names)):
+        texts = plain_texts(data, spans, batch.file_names, batch.category_names, templates_of(batch.language))
+        for page, text in zip(pages, texts):
             if text is None:
                 raise damaged(batch.name, f"the text of {page.title!r} is not valid XML")
             if text:

@@ -9,22 +9,66 @@ cdef inline bint would_fuse(uint8_t before, uint8_t after) noexcept nogil:
     return is_wordy(before) and is_wordy(after) and not spaceless
 
 
+cdef inline bint looks_like_row(Text line, Text end) noexcept nogil:
+    return line < end and line[0] in (b"|", b"!")
+
+
+cdef bint has_table_syntax(Text line, Text end) noexcept nogil:
+    """Whether a line that starts with | or ! goes on as only a table or a template does."""
+    if line[0] == b"|":
+        if line + 1 == end or line[1] in (b"-", b"+", b"}") or find(line, end, b"=") < end:
+            return True
+    while line < end and line[0] == b"!":
+        line += 1
+    if find(line + 1, end, b"|") < end:
+        return True
+    while line < end and not has(line, end, "!!"):
+        line += 1
+    return line < end
+
+
+cdef bint is_table(Text at, Text end, bint after_template, Text* block_end) noexcept nogil:
+    """Whether the lines up to the next empty one are part of a table that a template opened.
+
+    Prose too may start with | or !, so it takes more of a table's syntax, or several such lines after a template.
+    """
+    cdef Text stop
+    cdef Py_ssize_t rows = 0
+    cdef bint sure = False
+    while at < end and at[0] != 10:
+        stop = find(at, end, 10)
+        while at < stop and is_blank(at[0]):
+            at += 1
+        if looks_like_row(at, stop):
+            rows += 1
+            sure = sure or has_table_syntax(at, stop)
+        at = stop + 1
+    block_end[0] = at
+    return sure or (after_template and rows > 1)
+
+
 cdef uint8_t* paragraphs(Text at, Text end, uint8_t* out) noexcept nogil:
     """Join the lines of each paragraph, and end it with a newline. Headings and list items stand alone."""
     cdef uint8_t* start = out
     cdef Text stop
     cdef Text following
+    cdef Text block_end = at
     cdef uint8_t gap
-    cdef bint alone, heading
+    cdef bint alone, heading, table = False, after_template = False
     while at < end:
         stop = find(at, end, 10)
         following = stop + 1
         while at < stop and is_blank(at[0]):
+            after_template |= at[0] == SEAM
             at += 1
         heading = has(at, stop, "=")
         alone = heading or at == stop or is_list_item(at, stop) or has(at, stop, "----")
-        if has(at, stop, "|") or has(at, stop, "!"):  # This is a row of a table that a template opened.
-            at, alone = stop, True
+        if looks_like_row(at, stop):
+            if at >= block_end:
+                table = is_table(at, end, after_template, &block_end)
+            if table:
+                at, alone = stop, True
+        after_template &= at == stop
         while alone and at < stop and (
             is_blank(at[0]) or at[0] == b"=" or is_list_item(at, stop) or has(at, stop, "--")
         ):

@@ -1,7 +1,7 @@
 # [[Links]], [[File:names|options|captions]] and web addresses.
 
 cdef const char* MEDIA = " jpg jpeg png gif svg tif tiff webp xcf pdf djvu ogg ogv oga opus webm mp3 wav flac mid stl "
-cdef const char* SCHEMES = " http https ftp ftps sftp irc ircs git svn ssh telnet gopher nntp mms www "
+cdef const char* SLASHLESS = " mailto news tel sms sip sips urn xmpp geo magnet bitcoin matrix "
 cdef const char* PLACES = " thumb thumbnail left right center centre frame frameless none border upright "
 
 
@@ -87,8 +87,10 @@ cdef void end_part(Scanner* s, Open* link, bint closing) noexcept nogil:
 
 
 cdef Text pipe(Scanner* s, Text at) noexcept nogil:
-    """Deal with a | inside a link, which ends its target or one of a file's options."""
+    """Deal with a |, which ends a template's argument, a link's target or one of a file's options."""
     cdef Open* link
+    if top_kind(s) == TEMPLATE and top(s).pattern:
+        return next_argument(s, at)
     if top_kind(s) == EXTERNAL and s.depth[<int>FILE]:
         pop(s)
     if not LINK <= top_kind(s) <= FILE:
@@ -107,6 +109,8 @@ cdef Text pipe(Scanner* s, Text at) noexcept nogil:
 cdef Text close_link(Scanner* s, Text at) noexcept nogil:
     cdef Open link
     cdef bint alone
+    while top_kind(s) == VARIANTS and has(at, s.end, "]]"):
+        pop(s)
     if top_kind(s) == EXTERNAL:
         pop(s)
         return at + 1
@@ -138,15 +142,35 @@ cdef inline bint follows_www(Scanner* s) noexcept nogil:
     return s.out - s.first >= 3 and has(s.out - 3, s.out, "www")
 
 
+cdef uint8_t* scheme_before(Scanner* s, Text at, uint8_t* floor) noexcept nogil:
+    """Where the address starts in the output, if the colon or the dot at `at` belongs to one. Otherwise NULL."""
+    cdef uint8_t* start = s.out
+    cdef Py_ssize_t size
+    if at[0] == b".":
+        return s.out - 3 if s.out - floor >= 3 else NULL
+    while start > floor and s.out - start < 20 and (is_letter((start - 1)[0]) or is_digit((start - 1)[0])):
+        start -= 1
+    if has(at, s.end, "://"):
+        for size in range(4, 6):  # A missing space must not cost the word before the address.
+            if s.out - start > size and listed(" http https ", s.out - size, size):
+                return s.out - size
+        return start if start < s.out else NULL
+    if start == s.out or not listed(SLASHLESS, start, s.out - start):
+        return NULL
+    if start > floor and (start - 1)[0] == b"[":
+        return start
+    # Without a bracket, "News:Today" and [[urn:nbn]] are titles.
+    return start if start[0] >= b"a" and at[1] < 128 and not LINK <= top_kind(s) <= HIDDEN else NULL
+
+
 cdef Text address(Scanner* s, Text at, Text rest) except? NULL nogil:
     """Drop a web address, whose scheme is already in the output. The label of [address label] stays."""
-    cdef uint8_t* start = s.out
+    cdef uint8_t* start
     cdef uint8_t* floor = top(s).part if s.stack.size else s.first
     cdef bint bracketed = at[0] == b"["
     if not bracketed:
-        while start > floor and s.out - start < 6 and not listed(SCHEMES, start, s.out - start):
-            start -= 1
-        if not listed(SCHEMES, start, s.out - start):
+        start = scheme_before(s, at, floor)
+        if not start:
             return NULL
         bracketed = start > floor and (start - 1)[0] == b"["
         s.out = start - bracketed

@@ -2,23 +2,37 @@
 
 One pass copies the text out and keeps a stack of open constructs. Closing one that is to be dropped
 just winds the output back to where it opened. One that never closes is blanked to its paragraph's end.
+An inline template or a choice of variants is rewritten in the output when it closes, down to a fixed depth.
 Every look ahead is bounded, or stops at the next construct of its own kind. A second pass sorts out lines.
 """
 
 import numpy as np
 
-from libc.stdint cimport int64_t, uint8_t
+from libc.stdint cimport int32_t, int64_t, uint8_t
 from libc.stdlib cimport free
-from libc.string cimport memchr, memcmp, memcpy, memset, strchr, strlen
+from libc.string cimport memchr, memcmp, memcpy, memmove, memset, strchr, strlen
 
 from ..shared.buffer cimport reserve
+from ..text.lexicon cimport Lexicon, hash_of, intern_key, probe
 from .structs cimport *
 
 include "lines.pxi"
 include "links.pxi"
 include "stack.pxi"
 include "tags.pxi"
+include "templates.pxi"
 include "text.pxi"
+include "variants.pxi"
+
+# MediaWiki reads these switches in any case. Others are told by their shape, as they have no small ASCII letters.
+cdef const char* SWITCHES = (
+    " notoc toc forcetoc noeditsection nogallery notitleconvert notc nocontentconvert nocc"
+    " noindex index hiddencat disambig newsectionlink nonewsectionlink staticredirect"
+    " kein_inhaltsverzeichnis keininhaltsverzeichnis inhaltsverzeichnis inhaltsverzeichnis_erzwingen"
+    " abschnitte_nicht_bearbeiten keine_galerie keinegalerie aucunsommaire aucunetdm sommaire tdm forcersommaire"
+    " forcertdm aucunegalerie sectionnoneditable sin_tdc notdc tdc forzar_tdc forzartdc no_editar_seccion semtdc"
+    " geeninhoud inhoud bezspisu spis "
+)
 
 cdef uint8_t SPECIAL[256]
 for byte in bytearray(b"{}[]|<'_:\n.-"):
@@ -32,33 +46,16 @@ cdef inline bint starts_line(Scanner* s) noexcept nogil:
     return back == s.first or (back - 1)[0] == 10
 
 
-cdef Text variants(Scanner* s, Text at) noexcept nogil:
-    """Chinese wikis write -{zh-hans:this;zh-hant:that}-. The first form is kept."""
-    cdef Text start = at + 2
-    cdef Text stop = start
-    cdef Text mark
-    while stop < s.end and stop - at < 600 and not (has(stop, s.end, "}-") or has(stop, s.end, "-{")):
-        stop += 1
-    if not has(stop, s.end, "}-"):
-        return start
-    if stop - start >= 2 and start[1] == b"|":
-        if start[0] in (b"H", b"T", b"-"):
-            return stop + 2
-        start += 2
-    s.leave, s.rejoin = stop, stop + 2
-    mark = find(start, stop, b":")
-    if mark < stop and find(start, mark, b"z") < mark and mark - start < 12:
-        start = mark + 1
-        s.leave = find(start, stop, b";")
-    return start
-
-
 cdef Text magic_word(Scanner* s, Text at) noexcept nogil:
-    """The end of a switch such as __NOTOC__, or NULL."""
-    cdef Text stop = at + 2
-    while stop < s.end and stop - at < 80 and (stop[0] >= 128 or b"A" <= stop[0] <= b"Z" or stop[0] == b"_"):
+    """The end of a switch such as __NOTOC__, or NULL. A name such as __init__ is prose."""
+    cdef Text name = at + 2
+    cdef Text stop = name
+    cdef bint small = False, foreign = False
+    while stop < s.end and stop - at < 160 and (stop[0] >= 128 or is_letter(stop[0]) or stop[0] == b"_"):
         if has(stop, s.end, "__"):
-            return stop + 2 if stop > at + 2 else NULL
+            return stop + 2 if stop > name and (foreign or not small or listed(SWITCHES, name, stop - name)) else NULL
+        small |= b"a" <= stop[0] <= b"z"
+        foreign |= stop[0] >= 128
         stop += 1
     return NULL
 
@@ -85,12 +82,15 @@ cdef Text markup(Scanner* s, Text at) except? NULL nogil:
     cdef bint ends_template
     if this == 10:
         return new_line(s, at)
-    if this == b"{" and (after == b"{" or (after == b"|" and starts_line(s))):
-        push(s, TEMPLATE if after == b"{" else TABLE)
+    if this == b"{" and after == b"{":
+        return open_template(s, at)
+    if this == b"{" and after == b"|" and starts_line(s):
+        push(s, TABLE)
         return at + 2
     if this == b"}" and after == b"}":
-        drop_through(s, TEMPLATE)
-        return at + 2 + (has(at, s.end, "}}}") and not s.depth[<int>TEMPLATE])
+        return close_template(s, at)
+    if this == b"}" and after == b"-" and top_kind(s) == VARIANTS:
+        return close_variants(s, at)
     if this == b"|":
         ends_template = has(at, s.end, "|}}") and s.depth[<int>TEMPLATE] > 0
         if after == b"}" and s.depth[<int>TABLE] and starts_line(s) and not ends_template:
@@ -111,9 +111,10 @@ cdef Text markup(Scanner* s, Text at) except? NULL nogil:
         return stop
     if this == b"_" and after == b"_":
         return magic_word(s, at)
-    if this == b"-" and after == b"{" and not has(at, s.end, "-{{"):
-        return variants(s, at)
-    if (this == b":" and has(at, s.end, "://")) or (this == b"." and after > 32 and follows_www(s)):
+    if this == b"-" and after == b"{" and not has(at, s.end, "-{{") and s.depth[<int>VARIANTS] < DEEPEST:
+        push(s, VARIANTS)
+        return at + 2
+    if after > 32 and (this == b":" or (this == b"." and follows_www(s))):
         return address(s, at, at)
     return NULL
 
@@ -122,16 +123,14 @@ cdef int scan(Scanner* s, Text at) except -1 nogil:
     cdef uint8_t* out
     cdef Text stop
     while at < s.end:
-        out, stop = s.out, s.leave if s.leave else s.end
+        out, stop = s.out, s.end
         while at < stop and not SPECIAL[at[0]]:
             out[0] = at[0]
             out += 1
             at += 1
         s.out = out
-        if at >= stop:
-            if s.leave:
-                at, s.leave = max(at, s.rejoin), NULL
-            continue
+        if at == stop:
+            break
         stop = markup(s, at)
         if not stop:
             emit(s, at[0])
@@ -140,23 +139,29 @@ cdef int scan(Scanner* s, Text at) except -1 nogil:
     return 0
 
 
-def plain_texts(const uint8_t[::1] data, const int64_t[:, ::1] spans, bytes file_names, bytes category_names):
+def plain_texts(
+    const uint8_t[::1] data, const int64_t[:, ::1] spans, bytes file_names, bytes category_names, Templates kept=None
+):
     """The prose of the pages whose XML-escaped wikitext is data[start:stop], with a line for each paragraph.
 
     A page that is not valid XML character data gives None. The names are lower case, with a space around each.
+    Templates are dropped, but for those in `kept`.
     """
     cdef Py_ssize_t i, size, longest = 0, total = 0
     for i in range(spans.shape[0]):
         if not 0 <= spans[i, 0] <= spans[i, 1] <= data.shape[0]:
             raise IndexError("a span lies outside the data")
         longest = max(longest, spans[i, 1] - spans[i, 0])
-        total += spans[i, 1] - spans[i, 0] + 1
-    cdef uint8_t[:, ::1] work = np.empty((2, longest + 8), np.uint8)
+        total += GROWTH * (spans[i, 1] - spans[i, 0]) + 1
+    cdef uint8_t[:, ::1] work = np.empty((3, GROWTH * longest + 8), np.uint8)
     cdef uint8_t[::1] result = np.empty(total + 8, np.uint8)
     cdef int64_t[:, ::1] found = np.zeros((spans.shape[0], 2), np.int64)
     cdef Scanner s
     memset(&s, 0, sizeof(s))
     s.file_names, s.category_names, total = file_names, category_names, 0
+    s.spare = &work[2, 0]
+    if kept is not None:
+        s.templates, s.patterns = &kept.names.table, <const char**>&kept.patterns[0]
     try:
         with nogil:
             for i in range(spans.shape[0]):
@@ -165,7 +170,7 @@ def plain_texts(const uint8_t[::1] data, const int64_t[:, ::1] spans, bytes file
                 found[i, 0] = total if size >= 0 else -1
                 if size > 0:
                     s.first = s.out = &work[1, 0]
-                    s.end, s.leave = &work[0, 0] + size, NULL
+                    s.end = &work[0, 0] + size
                     scan(&s, &work[0, 0])
                     total = paragraphs(s.first, s.out, &result[total]) - &result[0]
                 found[i, 1] = total
