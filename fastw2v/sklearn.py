@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from .corpus.tokenizer import Tokenizer
+from .corpus.tokenizer import Tokenizer, tokenize
 from .models import KeyedVectors, Word2Vec
 from .support.extras import require
 from .support.hints import Array
@@ -55,6 +55,8 @@ class Word2VecVectorizer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         The word vectors, after `fit`.
     """
 
+    _default_tokenizer = Tokenizer(version=1)  # `fit` sets it. A pickle that lacks it was fitted under these rules.
+
     def __init__(
         self,
         vector_size: int = 100,
@@ -96,19 +98,26 @@ class Word2VecVectorizer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         ValueError
             If `X` is one string or a table.
         """
+        self._default_tokenizer = Tokenizer()
         if self.vectors is None:
             settings: dict[str, Any] = {"progress": False} | {
                 name: value for name, value in self.get_params(deep=False).items() if name not in OWN_PARAMETERS
             }
-            sentences = (tokens_of(text, self.tokenizer or Tokenizer()) for text in _texts(X))
+            sentences = (tokens_of(text, self._splitter()) for text in _texts(X))
             self.wv_ = Word2Vec(sentences, **settings | (self.options or {})).wv
         else:
             self.wv_ = KeyedVectors.load(self.vectors) if isinstance(self.vectors, str | os.PathLike) else self.vectors
         return self
 
+    def _splitter(self) -> Callable[[str], Iterable[str]]:
+        if self.tokenizer is None and self.vectors is not None:
+            return self.wv_.tokenize
+        # A pickle holds only the name of `tokenize`, whose rules may have changed since.
+        return self._default_tokenizer if self.tokenizer is None or self.tokenizer is tokenize else self.tokenizer
+
     def _means(self, texts: list[Any]) -> Array:
         check_is_fitted(self)
-        split = self.tokenizer or (self.wv_.tokenize if self.vectors is not None else Tokenizer())
+        split = self._splitter()
         return self.wv_.get_mean_vectors((tokens_of(text, split) for text in texts), post_normalize=self.normalize)
 
     def transform(self, X: Any) -> Array:

@@ -5,49 +5,22 @@ import sys
 import unicodedata
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
-from .._native.text.words import KIND_SHIFT, UNSURE, Kind, split_words
+from .._native.text.words import VERSIONS, split_words
 from ..support.pickling import reduce_portably
-
-ONE_CHARACTER_WORDS = ("CJK UNIFIED", "CJK COMPATIBILITY", "HIRAGANA", "IDEOGRAPHIC", "HENTAIGANA")
-BREAKS = "\n\r\f"
-
-
-def _kind(character: str) -> Kind:
-    category, name = unicodedata.category(character), unicodedata.name(character, "")
-    if character in BREAKS:
-        return Kind.BREAK
-    if character in "_\u200c\u200d":
-        return Kind.JOINER
-    if (category == "Cf" and character != "\u200b") or "VARIATION SELECTOR" in name:
-        return Kind.IGNORED
-    if category in ("Mn", "Mc"):
-        return Kind.MARK
-    if category[0] != "L" and category not in ("Nd", "Nl"):
-        return Kind.GAP
-    return (
-        Kind.KATAKANA if "KATAKANA" in name else Kind.IDEOGRAPH if name.startswith(ONE_CHARACTER_WORDS) else Kind.LETTER
-    )
-
-
-def _describe(code: int) -> int:
-    """Make a character's entry in the native table: its lower case, its kind, and whether Python must check it."""
-    character = chr(code)
-    kind, lower = _kind(character), character.lower()
-    contextual = len(lower) > 1 or character == "Σ"
-    composes = kind == Kind.MARK or 0x1160 <= code <= 0x11FF or not unicodedata.is_normalized("NFC", character + lower)
-    return (code if contextual else ord(lower)) | kind << KIND_SHIFT | UNSURE * (contextual or composes)
+from .characters import BREAKS, describe, normal_form
 
 
 @dataclass(frozen=True)
 class Tokenizer:
     """Words are runs of letters, digits and combining marks, in NFC.
 
-    Each Chinese character and each hiragana is a word, and so is a run of katakana, unless a `segmenter`
-    such as `jieba.lcut` splits each line first.
+    What only decorates a word, such as a Cyrillic stress mark, is dropped. Each Chinese character and each hiragana is
+    a word, and so is a run of katakana or a cluster of Thai, Lao, Khmer or Burmese, unless a `segmenter` such as
+    `jieba.lcut` splits each line first.
 
     Parameters
     ----------
@@ -59,14 +32,57 @@ class Tokenizer:
         The fewest characters in a word that is kept.
     max_len
         The most characters in a word that is kept. None keeps all.
+    version
+        The version of the rules, which a model keeps. Version 1 drops no decorations and finds no clusters.
+
+    Raises
+    ------
+    ValueError
+        If there is no such version.
     """
 
     lower: bool = True
     segmenter: Callable[[str], Iterable[str]] | None = None
     min_len: int = 1
     max_len: int | None = None
+    version: int = int(VERSIONS)
 
     __reduce__ = reduce_portably
+
+    def __post_init__(self) -> None:
+        if self.version not in range(1, VERSIONS + 1):
+            raise ValueError(
+                f"the tokeniser's rules have versions 1 to {VERSIONS:d}, not {self.version!r}. "
+                "A model that uses later ones needs a later fastw2v"
+            )
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update({"version": 1} | state)
+
+    @classmethod
+    def from_settings(cls, settings: dict[str, Any], segmenter: Callable[[str], Iterable[str]] | None = None) -> Self:
+        """Rebuild the tokeniser that a model was trained with.
+
+        Parameters
+        ----------
+        settings
+            What `settings` returned, in this release or an earlier one.
+        segmenter
+            The segmenter, which settings cannot hold. If there was one and none is given, white space stands in for it.
+
+        Returns
+        -------
+        Tokenizer
+            It follows the rules of that time.
+
+        Raises
+        ------
+        ValueError
+            If the settings come from a later release, with rules that this one lacks.
+        """
+        segmenter = segmenter or (str.split if settings["segmenter"] else None)
+        arguments: dict[str, Any] = {"version": 1, **settings, "segmenter": segmenter}
+        return cls(**arguments)
 
     def spaced(self, text: bytes) -> bytes:
         """Split much text at once.
@@ -89,21 +105,26 @@ class Tokenizer:
         if segmenter := self.segmenter:
             lines = unicodedata.normalize("NFC", text.decode())
             text = re.sub(f"[^{BREAKS}]+", lambda line: " ".join(segmenter(line[0])), lines).encode()
-        result = split_words(text, _describe, self.lower, not segmenter, self.min_len, self.max_len or sys.maxsize)
+        least, most = self.min_len, self.max_len or sys.maxsize
+        result = split_words(text, describe, self.version, self.lower, not segmenter, least, most)
         if result is None:
             raise UnicodeDecodeError("utf-8", b"", 0, 0, "the text is not UTF-8")
         words, unsure, places = result
-        distinct = unsure.decode()
-        normal = unicodedata.normalize("NFC", distinct.lower() if self.lower else distinct).encode()
-        if normal == unsure:
+        normal = normal_form(unsure.decode(), self.lower, self.version).encode()
+        limited = self.version > 1 and (least > 1 or self.max_len)
+        if normal == unsure and not limited:
             return words
         # Put the normal form in the place of each use of a word that has changed.
         old, new = unsure.split(), normal.split()
+        if limited:
+            new = [word if least <= len(word.decode()) <= most else b"" for word in new]
         parts: list[bytes] = []
         done = 0
-        for start, word in places[np.array([a != b for a, b in zip(old, new)])[places[:, 1]]].tolist():
+        for start, word in places[np.array([a != b for a, b in zip(old, new)], bool)[places[:, 1]]].tolist():
             parts += words[done:start], new[word]
             done = start + len(old[word])
+            if not new[word]:  # Its space goes with it. A last word leaves one, or two line ends might become a CRLF.
+                parts[-1], done = (b"", done + 1) if words[done : done + 1] == b" " else (b" ", done)
         return b"".join([*parts, words[done:]])
 
     def __call__(self, text: str) -> list[str]:
@@ -127,10 +148,23 @@ class Tokenizer:
         Returns
         -------
         dict[str, Any]
-            The arguments. A segmenter is code, so only its name is kept.
+            The arguments. A segmenter is code, so only its name is kept. Version 1 goes without saying.
         """
         name = getattr(self.segmenter, "__qualname__", "a callable") if self.segmenter else None
-        return {"lower": self.lower, "segmenter": name, "min_len": self.min_len, "max_len": self.max_len}
+        settings = {"lower": self.lower, "segmenter": name, "min_len": self.min_len, "max_len": self.max_len}
+        return settings | ({"version": self.version} if self.version > 1 else {})
+
+
+def check_same_rules(model: dict[str, Any], corpus: dict[str, Any]) -> None:
+    """Refuse to train a model on text that another version of the rules has split. Both are `preprocessing`."""
+    if "tokenizer" in model and "tokenizer" in corpus:
+        ours, theirs = (each["tokenizer"].get("version", 1) for each in (model, corpus))
+        if ours != theirs:
+            raise ValueError(
+                f"the model's words follow version {ours} of the tokeniser's rules and this corpus version {theirs}, "
+                f"so one word could get two keys: pass tokenize=Tokenizer(version={ours}) to the corpus, "
+                f"or tokenizer_version={ours} to WikiCorpus"
+            )
 
 
 def tokenize(text: str, lower: bool = True, segmenter: Callable[[str], Iterable[str]] | None = None) -> list[str]:

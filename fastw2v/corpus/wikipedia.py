@@ -91,6 +91,8 @@ class WikiCorpus(Source):
         kept if it returns the element or something true.
     segmenter
         Splits a line of a language without spaces into words, as ``jieba.lcut`` does.
+    tokenizer_version
+        The version of the `Tokenizer`'s rules, for adding to a model that was trained under an earlier one.
     progress
         Whether `get_texts` and `articles` show a progress bar. None shows one on a terminal or in a notebook.
 
@@ -99,7 +101,7 @@ class WikiCorpus(Source):
     FileNotFoundError
         If a local file is missing.
     ValueError
-        If `lemmatize` is set.
+        If `lemmatize` is set, or there is no such `tokenizer_version`.
     FormatError
         While reading, if a file is no dump, or is cut short or damaged.
     """
@@ -122,6 +124,7 @@ class WikiCorpus(Source):
         filter_articles: Callable[..., Any] | None = None,
         *,
         segmenter: Callable[[str], Iterable[str]] | None = None,
+        tokenizer_version: int = Tokenizer.version,
         progress: bool | None = None,
     ) -> None:
         if lemmatize:
@@ -129,7 +132,7 @@ class WikiCorpus(Source):
         self.fname, self.processes, self.metadata, self.progress = fname, processes, metadata, progress
         self.filter_namespaces, self.filter_articles = filter_namespaces, filter_articles
         self.tokenizer_func, self.article_min_tokens = tokenizer_func, article_min_tokens
-        self.tokenizer = Tokenizer(lower, segmenter, token_min_len, token_max_len)
+        self.tokenizer = Tokenizer(lower, segmenter, token_min_len, token_max_len, tokenizer_version)
         list_files(fname)  # A missing file fails now.
 
     def preprocessing(self) -> dict[str, Any]:

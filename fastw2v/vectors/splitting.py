@@ -17,10 +17,16 @@ OUTER_PUNCTUATION = re.compile(r"^[\W_]+|(?<![\W_])[\W_]+$")
 @lru_cache(tuning.SPLIT_CACHE)
 def _readings(chunk: str) -> tuple[list[str], list[str]]:
     """Some text without white space: its spellings as one word, and the words that a tokeniser finds in it."""
-    words = Tokenizer(lower=False)(chunk)
+    words = Tokenizer(lower=False, version=1)(chunk)
     # Combining marks count as punctuation for the pattern, so a single word is not trimmed by it.
     bare = words[0] if len(words) == 1 else OUTER_PUNCTUATION.sub("", chunk)
     return [chunk.lower(), bare, bare.lower()], words
+
+
+@lru_cache(tuning.SPLIT_CACHE)
+def _folded(word: str) -> tuple[list[str], list[str]]:
+    """A word without its decorations or in clusters, as today's rules have it: in its own case, and in lower case."""
+    return Tokenizer(lower=False)(word), Tokenizer()(word)
 
 
 class Splitter:
@@ -37,6 +43,16 @@ class Splitter:
         def known(word: str) -> bool:  # Some words occur only inside phrases, and so are no keys.
             return word in index or any(word in rules.joiner.index for rules in self._levels)
 
+        def read(word: str) -> list[str]:
+            # Nothing records which rules split such a corpus, if any did. So the oldest come first, and later ones
+            # apply only to a word that would be unknown, and only if most of what they make of it is known.
+            if found := next(filter(known, (word, word.lower())), None):
+                return [found]
+            for parts in () if word.isascii() else _folded(word):
+                if 2 * sum(map(known, parts)) > len(parts):
+                    return parts
+            return [word if vocabulary.is_cased() else word.lower()]
+
         for chunk in text.split():
             if chunk in index or known(chunk):
                 tokens.append(chunk)
@@ -45,15 +61,12 @@ class Splitter:
             if found := next(filter(known, spellings), None):
                 tokens.append(found)
             else:
-                cased = vocabulary.is_cased()
-                tokens += [w if known(w) or (cased and not known(w.lower())) else w.lower() for w in words]
+                tokens += [token for word in words for token in read(word)]
         return tokens
 
     def split(self, text: str, vocabulary: Vocabulary, segmenter: Segmenter | None = None) -> list[str]:
         if settings := self.preprocessing.get("tokenizer"):
-            # Without its segmenter, text for a model that had one must come with spaces between its words.
-            segmenter = segmenter or (str.split if settings["segmenter"] else None)
-            tokens = Tokenizer(**settings | {"segmenter": segmenter})(text)
+            tokens = Tokenizer.from_settings(settings, segmenter)(text)
         else:
             tokens = self._by_vocabulary(" ".join(segmenter(text)) if segmenter else text, vocabulary)
         for rules in self._levels:

@@ -5,6 +5,9 @@ from ...support.hints import Array
 
 KIND_SHIFT: int
 UNSURE: int
+LEADS: int
+FOLLOWS: int
+VERSIONS: int
 
 class Kind(IntEnum):
     GAP = 1
@@ -15,7 +18,14 @@ class Kind(IntEnum):
     LETTER = 6
     KATAKANA = 7
     IDEOGRAPH = 8
+    CLUSTER = 9
 
 def split_words(
-    text: bytes, describe: Callable[[int], int], lower: bool, split_scripts: bool, least: int, most: int
+    text: bytes,
+    describe: Callable[[int, int], int],
+    version: int,
+    lower: bool,
+    split_scripts: bool,
+    least: int,
+    most: int,
 ) -> tuple[bytes, bytes, Array] | None: ...
