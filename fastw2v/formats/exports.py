@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from ..corpus.tokenizer_json import splitting_steps
 from ..support.extras import require
 from ..support.files import writing
 from ..support.hints import Array, File
@@ -23,9 +24,6 @@ FILES = {
     "projector": ("vectors.tsv", "keys.tsv", "projector_config.pbtxt"),
 }
 UNKNOWN = "[UNK]"
-# As fastw2v's tokeniser splits: one Chinese character or hiragana, a run of katakana, or a run of other letters.
-LETTERS = r"[\p{L}\p{Nd}\p{Nl}\p{M}&&[^\p{Han}\p{Hiragana}\p{Katakana}ー]]+"
-WORD = rf"[\p{{Han}}\p{{Hiragana}}]\p{{M}}*|[\p{{Katakana}}ー]+|{LETTERS}(?:[_\x{{200c}}\x{{200d}}]+{LETTERS})*"
 
 
 def check_folder(folder: PathLike, kind: str, inputs: Iterable[File] = ()) -> str:
@@ -70,18 +68,10 @@ def _write_files(folder: Path, names: Iterable[str], contents: Iterable[bytes]) 
 
 
 def _tokenizer(names: list[str], settings: dict[str, Any] | None) -> dict[str, Any]:
-    normalizer, splitter = None, {"type": "WhitespaceSplit"}
-    if settings:
-        normalizer = {
-            "type": "Sequence",
-            "normalizers": [{"type": "Lowercase"}] * settings["lower"] + [{"type": "NFC"}],
-        }
-    pattern = {"type": "Split", "pattern": {"Regex": WORD}, "behavior": "Removed", "invert": True}
     return {
         "version": "1.0",
         "added_tokens": [],
-        "normalizer": normalizer,
-        "pre_tokenizer": pattern if settings and not settings["segmenter"] else splitter,
+        **splitting_steps(settings),
         "model": {"type": "WordLevel", "vocab": {name: row for row, name in enumerate(names)}, "unk_token": UNKNOWN},
     }
 
