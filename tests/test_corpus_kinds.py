@@ -90,6 +90,13 @@ def test_an_export_with_its_checksums_and_index():
     assert decoded(os.path.dirname(put("export/a.xml.bz2", bz2.compress(DUMP)))) == [["the", "cat"]]
 
 
+@pytest.mark.parametrize("name", ARCHIVES[:3])
+def test_dumps_in_an_archive(name):
+    assert (
+        decoded(packed(name, {"SHA256SUMS": b"00", "a.xml": DUMP, "b.bz2": bz2.compress(DUMP)})) == [["the", "cat"]] * 2
+    )
+
+
 def test_a_folder_of_text_keeps_its_read_me():
     put("texts/README", "a")
     assert decoded(os.path.dirname(put("texts/b.txt", "b"))) == [["a"], ["b"]]

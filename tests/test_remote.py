@@ -12,7 +12,16 @@ import pandas as pd
 import pytest
 from helpers import assert_same_vectors, decoded
 
-from fastw2v import FormatError, LineSentence, Text8Corpus, TextColumn, Word2Vec, __version__, storage_options
+from fastw2v import (
+    FormatError,
+    LineSentence,
+    Text8Corpus,
+    TextColumn,
+    WikiCorpus,
+    Word2Vec,
+    __version__,
+    storage_options,
+)
 from fastw2v.cli import main
 from fastw2v.distributed.shards import list_shards
 from fastw2v.support.outputs import check_outputs
@@ -122,6 +131,12 @@ def test_a_prefix_is_a_folder(s3):
     with pytest.raises(ValueError, match="in the input folder"):
         check_outputs(["s3://bucket/c/model"], ["s3://bucket/c"])
     check_outputs(["s3://bucket/c.model"], ["s3://bucket/c"])
+
+
+def test_a_dump_takes_transport_params(web):
+    web.body = b"<mediawiki><page><title>T</title><ns>0</ns><revision><text>A b.</text></revision></page></mediawiki>"
+    assert list(WikiCorpus(web.url, transport_params={"headers": {"Key": "own"}})) == [["a", "b"]]
+    assert {headers["Key"] for headers in web.requests} == {"own"}
 
 
 def test_credentials(s3, monkeypatch, tmp_path, capsys):

@@ -3,7 +3,7 @@
 import html
 import os
 import re
-from collections.abc import Callable, Collection, Generator, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from functools import lru_cache
 from typing import Any, NamedTuple, TypeVar
@@ -13,14 +13,14 @@ import numpy as np
 from .._native.text.encode import encode_text, tidy_lines
 from .._native.wiki.wikitext import plain_texts
 from ..support import tuning
-from ..support.files import Reader
 from ..support.hints import File
 from ..support.machine import usable_cpus
-from ..support.paths import list_files, local_size
+from ..support.paths import local_size
 from ..support.progress import Progress
 from ..support.threads import ordered_map
 from .dump import Batch, Page, batches, damaged, pages_of
 from .encoded import Piece
+from .inline_templates import templates_of
 from .source import Source
 from .tokenizer import Tokenizer
 
@@ -90,15 +90,19 @@ class WikiCorpus(Source):
         kept if it returns the element or something true.
     segmenter
         Splits a line of a language without spaces into words, as ``jieba.lcut`` does.
+    tokenizer_version
+        The version of the `Tokenizer`'s rules, for adding to a model that was trained under an earlier one.
     progress
         Whether `get_texts` and `articles` show a progress bar. None shows one on a terminal or in a notebook.
+    transport_params
+        smart_open's options for URLs, as in `storage_options`.
 
     Raises
     ------
     FileNotFoundError
         If a local file is missing.
     ValueError
-        If `lemmatize` is set.
+        If `lemmatize` is set, or there is no such `tokenizer_version`.
     FormatError
         While reading, if a file is no dump, or is cut short or damaged.
     """
@@ -121,15 +125,18 @@ class WikiCorpus(Source):
         filter_articles: Callable[..., Any] | None = None,
         *,
         segmenter: Callable[[str], Iterable[str]] | None = None,
+        tokenizer_version: int = Tokenizer.version,
         progress: bool | None = None,
+        transport_params: Mapping[str, Any] | None = None,
     ) -> None:
         if lemmatize:
             raise ValueError("lemmatize is not supported: do it in tokenizer_func")
         self.fname, self.processes, self.metadata, self.progress = fname, processes, metadata, progress
         self.filter_namespaces, self.filter_articles = filter_namespaces, filter_articles
         self.tokenizer_func, self.article_min_tokens = tokenizer_func, article_min_tokens
-        self.tokenizer = Tokenizer(lower, segmenter, token_min_len, token_max_len)
-        list_files(fname)  # A missing file fails now.
+        self.tokenizer = Tokenizer(lower, segmenter, token_min_len, token_max_len, tokenizer_version)
+        self.transport_params = transport_params
+        _ = self.input_files  # A missing file fails now.
 
     def preprocessing(self) -> dict[str, Any]:
         return {} if self.tokenizer_func else {"tokenizer": self.tokenizer.settings()}
@@ -143,12 +150,8 @@ class WikiCorpus(Source):
         return versions, dict(vars(self))
 
     def _batches(self, threads: int, progress: Progress) -> Generator[Batch, None, None]:
-        files = self.input_files
-        progress.expect(self._stored_bytes(files), "B")
-        for file in files:
-            with Reader(file, threads) as reader:
-                if len(files) == 1:
-                    progress.expect(reader.stored_size, "B")
+        with closing(self._readers(threads, progress)) as readers:
+            for reader in readers:
                 for batch in batches(reader):
                     progress.advance(reader.newly_read())
                     yield batch
@@ -191,7 +194,8 @@ class WikiCorpus(Source):
         pages = [page for page in pages if self._wanted(page, data)]
         spans = np.array([page.span for page in pages], np.int64).reshape(-1, 2)
         result = []
-        for page, text in zip(pages, plain_texts(data, spans, batch.file_names, batch.category_names)):
+        texts = plain_texts(data, spans, batch.file_names, batch.category_names, templates_of(batch.language))
+        for page, text in zip(pages, texts):
             if text is None:
                 raise damaged(batch.name, f"the text of {page.title!r} is not valid XML")
             if text:
