@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from test_wikipedia import page
 
-from fastw2v import KeyedVectors, LineSentence, Tokenizer, WikiCorpus, Word2Vec, tokenize
+from fastw2v import Phrases, KeyedVectors, LineSentence, Tokenizer, WikiCorpus, Word2Vec, tokenize
 from fastw2v.corpus.tokenizer import check_same_rules
 from fastw2v.sklearn import Word2VecVectorizer
 
@@ -111,3 +111,14 @@ def test_two_versions_do_not_mix():
         check_same_rules(*pair)
     with pytest.raises(ValueError, match=r"Tokenizer\(version=1\)"):
         check_same_rules(old, new)
+
+
+def test_an_update_follows_the_models_rules_or_is_refused(raw):
+    old, new = LineSentence(raw, tokenize=Tokenizer(version=1)), LineSentence(raw, tokenize=True)
+    model = Word2Vec(old, vector_size=4, sample=0)
+    model.resume(new)
+    for call, update in ((model.build_vocab, True), (model.train, True), (model.train, False)):
+        call(new, update=update)
+        with pytest.raises(ValueError, match=r"Tokenizer\(version=1\)"):
+            call(Phrases()[new], update=update)
+    assert (set(model.wv.index_to_key), model.tokenize(TEXT), new.tokenizer.version) == (set(OLD), OLD, 2)

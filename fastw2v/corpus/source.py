@@ -5,6 +5,7 @@ import io
 import os
 from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
+from dataclasses import replace
 from typing import Any, ClassVar
 
 from .._native.text.encode import decode_sentences
@@ -17,6 +18,7 @@ from ..support.pickling import reduce_portably
 from ..support.progress import Progress
 from ..support.transport import carrying, params_of, using
 from .encoded import Piece
+from .tokenizer import Tokenizer
 from .kinds import is_companion
 
 READ_ONCE = "a restarted worker reads its shards again, so none can be a generator, pipe or open file"
@@ -142,6 +144,26 @@ class Source:
             The settings under ``"tokenizer"`` and ``"phrases"``, where those were applied.
         """
         return {}
+
+    def under_rules_of(self, preprocessing: dict[str, Any]) -> "Source":
+        """Give the same corpus under the version of the tokeniser's rules that a model was trained with.
+
+        Parameters
+        ----------
+        preprocessing
+            What the model remembers of its corpus.
+
+        Returns
+        -------
+        Source
+            A copy, or this corpus if it has no tokeniser of its own or the versions agree.
+        """
+        version, own = preprocessing.get("tokenizer", {}).get("version", 1), getattr(self, "tokenizer", None)
+        if "tokenizer" not in preprocessing or not isinstance(own, Tokenizer) or own.version == version:
+            return self
+        other: Any = copy.copy(self)
+        other.tokenizer = replace(own, version=version)
+        return other  # type: ignore[no-any-return]
 
     def stamp(self) -> Any:
         """Say whether an earlier encoding of this corpus can stand for it.

@@ -13,6 +13,7 @@ from .._native.text.lexicon import Lexicon
 from ..corpus.encoded import lexicon_of
 from ..corpus.selection import TrimRule
 from ..corpus.sources import encode, open_corpus
+from ..corpus.tokenizer import check_same_rules
 from ..formats.native import Contents
 from ..formats.old_names import refuse_arguments
 from ..formats.saved import Saved
@@ -286,18 +287,22 @@ class Word2Vec(Saved):
 
     # The vocabulary
 
-    def _feed(self, corpus: Any, checkpoint: Path | None = None) -> Feed:
+    def _feed(self, corpus: Any, checkpoint: Path | None = None, going_on: bool = False) -> Feed:
         """Read a corpus, unless `build_vocab` has just done so and it cannot have changed."""
         if isinstance(corpus, Feed):
             return corpus
         source = open_corpus(corpus, self.encoding)
         check_outputs([checkpoint], source.files())
+        if going_on:
+            source = source.under_rules_of(self.wv.preprocessing)
         stamp, cached = source.stamp(), self._cached_encoding
         if cached and cached[0] is corpus and cached[1] == stamp and not self.reread:
             return cached[2]
         feed = (RereadFeed if self.reread else EncodedFeed)(source, self.settings, self.progress)
         if not feed.length and source.one_shot and len(self.wv):
             raise ValueError("the corpus is empty: a generator or an open file can be read only once")
+        if going_on:
+            check_same_rules(self.wv.preprocessing, feed.preprocessing)
         self._cached_encoding = (corpus, stamp, feed) if stamp and not self.reread else None
         return feed
 
@@ -376,7 +381,8 @@ class Word2Vec(Saved):
         """
         refuse_arguments(self.build_vocab, old_names)
         self.settings = self._changed(min_count=min_count, sample=sample)
-        self._learn_vocabulary(self._feed(one_corpus(corpus_iterable, corpus_file)), update, keep_raw_vocab, trim_rule)
+        feed = self._feed(one_corpus(corpus_iterable, corpus_file), going_on=update)
+        self._learn_vocabulary(feed, update, keep_raw_vocab, trim_rule)
 
     def build_vocab_from_freq(
         self,
@@ -549,7 +555,7 @@ class Word2Vec(Saved):
         with self._only_run(checkpoint_every):
             self._require_vocabulary()
             settings = self._changed(epochs=epochs, alpha=start_alpha, min_alpha=end_alpha, compute_loss=compute_loss)
-            feed = self._feed(one_corpus(corpus_iterable, corpus_file), checkpoint)
+            feed = self._feed(one_corpus(corpus_iterable, corpus_file), checkpoint, going_on=True)
             self.settings = settings
             if update:
                 self._learn_vocabulary(feed, update=True)
@@ -590,7 +596,7 @@ class Word2Vec(Saved):
         with self._only_run(checkpoint_every):
             if self.position is None:
                 raise RuntimeError("this model has no run to resume: call train")
-            if (feed := self._feed(corpus, checkpoint)).fingerprint != self.position.fingerprint:
+            if (feed := self._feed(corpus, checkpoint, going_on=True)).fingerprint != self.position.fingerprint:
                 raise ValueError(feed.OTHER)
             result = self._run(feed, self.position, callbacks, checkpoint, checkpoint_every)
         self._notify(callbacks, "on_train_end")
