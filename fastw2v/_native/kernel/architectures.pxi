@@ -6,7 +6,7 @@ for _row in range(MAX_INPUTS):
 
 
 cdef inline Targets one_target(const int32_t* word) noexcept nogil:
-    return Targets(word, 1, &FIRST_ONLY[0])
+    return Targets(word, 1, &FIRST_ONLY[0], 0)
 
 
 cdef inline RowList list_at(RowLists lists, Py_ssize_t i) noexcept nogil:
@@ -22,7 +22,6 @@ cdef inline void skipgram(Job* job, Weights* matrix, RowList listed, Targets tar
         n = <int>min(listed.count, job.tile)
         for i in range(n):
             x[i] = row_of(matrix, listed.rows[i])
-            job.examples += bit_count(targets.masks[i])
         if matrix.frozen or matrix.locks or job.predictor.logits:
             for i in range(n):
                 dx[i] = job.scratch + i * job.scratch_stride
@@ -34,7 +33,9 @@ cdef inline void skipgram(Job* job, Weights* matrix, RowList listed, Targets tar
         else:
             predict(&job.predictor, x, x, n, targets)
         listed = RowList(listed.rows + n, listed.count - n)
-        targets.masks += n * (targets.masks != FIRST_ONLY)
+        job.examples += job.predictor.all_pairs if targets.layout else n
+        if targets.layout:
+            targets.masks, targets.layout = targets.masks + n, targets.layout + (1ULL << 32)
 
 
 cdef void cbow(Job* job, RowList context, RowList tags, int32_t target) noexcept nogil:
@@ -113,5 +114,5 @@ cdef inline void cbow_windows(Job* job, RowList context, Targets centres, const 
         for v in range(whole_vectors(job.predictor.width).vectors):
             vstore(changes[p] + v * LANES, splat(0))
     mix(job, context, hidden, forward, False)
-    predict(&job.predictor, hidden, changes, centres.count, Targets(centres.words, centres.count, &masks[0]))
+    predict(&job.predictor, hidden, changes, centres.count, Targets(centres.words, centres.count, &masks[0], centres.layout))
     mix(job, context, changes, backward, True)

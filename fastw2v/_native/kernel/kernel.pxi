@@ -16,7 +16,7 @@ from ..shared.rng cimport below, random_at, spread_at
 from ..shared.simd cimport *
 from ..text.lexicon cimport END
 from .structs cimport *
-from .subsampling cimport Span, Text, span_of, subsample, text_of
+from .subsampling cimport Span, Text, fetch_lookups, span_of, subsample, text_of
 
 include "../counts/glove.pxi"
 include "../search/compact.pxi"

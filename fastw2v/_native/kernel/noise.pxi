@@ -4,11 +4,6 @@
 # They wait in a ring. Each use moves on one place, and every `reuse`-th use replaces the word that
 # it took. The ring's length is odd and `reuse` is a power of two, so each word serves `reuse` times.
 
-cdef enum:
-    NEAR_RING = 64
-    RING_AHEAD = 8
-
-
 cdef void draw_batch(Noise* noise) noexcept nogil:
     cdef uint64_t draw
     cdef uint32_t word, keep
@@ -18,6 +13,7 @@ cdef void draw_batch(Noise* noise) noexcept nogil:
         # The whole part of draw * words / 2 ** 64 is the word, and its fraction is compared with the threshold.
         draw = (draw >> 32) * noise.words + ((draw & 0xFFFFFFFFU) * noise.words >> 32)
         word = draw >> 32
+        prefetch(noise.table + 2 * <size_t>below(spread_at(noise.seed, 0, noise.drawn + NOISE_BATCH + i), noise.words))
         keep = -<uint32_t>(<uint32_t>draw < noise.table[2 * <size_t>word])
         noise.batch[i] = (word & keep) | (noise.table[2 * <size_t>word + 1] & ~keep)
     noise.drawn += NOISE_BATCH
@@ -46,7 +42,5 @@ cdef inline uint32_t next_noise(Noise* noise, Weights* outputs, Width width) noe
     if noise.uses & (noise.reuse - 1) == 0:
         noise.ring[at] = fresh_word(noise)
         fetch_row(row_of(outputs, noise.ring[at]), width)
-    if noise.length > NEAR_RING:  # So many rows do not stay in the first cache.
-        fetch_row(row_of(outputs, noise.ring[at + RING_AHEAD - noise.length * (at + RING_AHEAD >= noise.length)]), width)
     noise.at = 0 if at + 1 == noise.length else at + 1
     return word

@@ -23,35 +23,46 @@ cdef void fill_patterns(Predictor* predictor) noexcept nogil:
 cdef void spare_targets(Predictor* predictor, Targets targets, int32_t word, int n, float* weights) noexcept nogil:
     """A noise word counts for nothing against the pairs whose target it is."""
     cdef int i, p
+    predictor.layout = 0
     for p in range(targets.count):
         for i in range(n if targets.words[p] == word else 0):
             weights[i * SLOTS] += (targets.masks[i] >> p & 1) * predictor.noise_weight
 
 
+cdef void set_weights(Predictor* predictor, const Mask* masks, int n, int kind) noexcept nogil:
+    cdef int i
+    predictor.all_pairs = 0
+    for i in range(n):
+        memcpy(predictor.weights + i * SLOTS, predictor.patterns[kind][masks[i]], SLOTS * sizeof(float))
+        predictor.pairs[i] = bit_count(masks[i])
+        predictor.all_pairs += bit_count(masks[i])
+    memset(predictor.weights + n * SLOTS, 0, SLOTS * sizeof(float))
+
+
 cdef inline void sample_negatives(Predictor* predictor, Row* x, Row* dx, int n, Targets targets) noexcept nogil:
     """Negative sampling: each target makes true pairs, and each noise word makes false ones."""
     cdef Row o[MAX_OUTPUTS]
-    cdef float weights[(MAX_INPUTS + 1) * SLOTS]
+    cdef Weights outputs = predictor.outputs  # No store can change a local copy, so it stays in registers.
     cdef int32_t words[MAX_CENTRES]
     cdef int32_t word
     cdef int i, m, kind = 0, first = predictor.centres, left = first + predictor.noise_words
+    cdef uint64_t layout
     for i in range(MAX_CENTRES):  # The last target fills the spare slots, where its weight is zero.
         words[i] = targets.words[min(i, targets.count - 1)]
-    for i in range(first):
-        o[i] = row_of(&predictor.outputs, words[i])
-    memset(weights + n * SLOTS, 0, SLOTS * sizeof(float))
+        o[i] = row_of(&outputs, words[i])
     while left:
-        m = min(left, <int>MAX_OUTPUTS)
-        for i in range(n):
-            memcpy(weights + i * SLOTS, predictor.patterns[kind][targets.masks[i]], SLOTS * sizeof(float))
+        m, layout = min(left, <int>MAX_OUTPUTS), (targets.layout * 32 + n) * 4 + kind
+        if layout != predictor.layout:  # Inside a sentence, one step after another has the same weights.
+            set_weights(predictor, targets.masks, n, kind)
+            predictor.layout = layout
         for i in range(first, m):
-            word = <int32_t>next_noise(&predictor.noise, &predictor.outputs, predictor.width)
-            o[i] = row_of(&predictor.outputs, word)
+            word = <int32_t>next_noise(&predictor.noise, &outputs, predictor.width)
+            o[i] = row_of(&outputs, word)
             if (word == words[0]) | (word == words[1]) | (word == words[2]) | (word == words[3]):
-                spare_targets(predictor, targets, word, n, weights + i)
+                spare_targets(predictor, targets, word, n, predictor.weights + i)
         if predictor.pulled:
-            set_pulls(predictor, targets.masks, n, o + first, m - first)
-        step(predictor, x, dx, n, o, m, weights)
+            sum_excess(predictor, o + first, m - first)
+        step(predictor, x, dx, n, o, m, predictor.weights)
         left -= m
         first, kind = 0, 1 + (left < MAX_OUTPUTS)
 

@@ -189,4 +189,3 @@ class Shape(NamedTuple):
     ring: int = 30
     reuse: int = 1
     baseline: float = 0
-    lead: int = 2

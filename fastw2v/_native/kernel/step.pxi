@@ -114,7 +114,7 @@ cdef inline void update_strip(
             a[k] = load(x[i] + at + k * LANES, part)
             da[k] = load(change + k * LANES, part)
             if pulled:
-                da[k] = vfma(splat(predictor.pulls[i]), vload(excess + k * LANES), da[k])
+                da[k] = vfma(splat(predictor.pairs[i]), vload(excess + k * LANES), da[k])
         for j in range(m):
             factor = splat(g[i * SLOTS + j])
             for k in range(vectors):

@@ -9,7 +9,7 @@ cdef enum:
     MAX_OUTPUTS = 5 + REGISTERS // 10  # The values and the changes of this many output rows fit in the registers.
     MAX_CENTRES = 4  # One step serves at most this many windows.
     SLOTS = 8  # This many floats are set aside for the scores of one input row.
-    MAX_RING = 2047  # At most this many noise words wait to be used.
+    MAX_RING = 511  # At most this many noise words wait to be used.
     NOISE_BATCH = 64  # This many noise words are drawn at once, so that their cache misses overlap.
 
 cdef enum Variant:  # The step is compiled once for each, so that the usual cases pay nothing for the others.
@@ -44,6 +44,7 @@ cdef struct Targets:  # These are the words that some input rows predict.
     const int32_t* words
     int count
     const Mask* masks  # Each input row has one.
+    uint64_t layout  # While this and the number of rows stay the same, so do the masks.
 
 cdef struct Shuffle:  # See Order in records.py.
     Py_ssize_t cell, block, group_cells
@@ -66,13 +67,16 @@ cdef struct Predictor:  # This is the output side of one thread's work. See Obje
     Width width
     float alpha
     int negative, centres, noise_words  # A prediction has this many slots for centres, and this many noise words.
-    float pulled  # Unless it is 0, the baseline is this share of the usual slope. See variance.pxi for the next five.
+    float pulled  # Unless it is 0, the baseline is this share of the usual slope. See variance.pxi for the next four.
     float baseline
     Row mean_noise, noise_excess
-    float pulls[MAX_INPUTS]
     int noise_seen
     float noise_weight  # Each noise word counts this much for each true pair.
     float patterns[3][1 << MAX_CENTRES][SLOTS]  # Each mask's weights in the first, a middle and the last step.
+    uint64_t layout  # The next three were made for this layout, or for none if it is 0.
+    float weights[(MAX_INPUTS + 1) * SLOTS]
+    float pairs[MAX_INPUTS]  # Each input row predicts this many centres.
+    int all_pairs
     Weights outputs, nodes
     const int64_t* links  # It is NULL without hierarchical softmax.
     Py_ssize_t words
@@ -90,9 +94,12 @@ cdef struct Job:  # This is all that one thread needs to train on a chunk. Most 
     bint shrink, skipgram, mean
     int tile  # One step takes at most this many input rows.
     float share
-    int lead
     int32_t* context
+    Py_ssize_t layout[5]  # The radii, the ends and the centres of the last windows, which the next four describe.
+    Py_ssize_t context_size
+    int32_t* offsets  # Each word of the context lies this far from the first centre.
     Mask* masks
+    uint64_t layouts  # It counts how often they have changed.
     float* scratch  # It has room for MAX_INPUTS rows.
     Py_ssize_t scratch_stride
     int64_t examples

@@ -52,6 +52,13 @@ cdef inline Py_ssize_t keep_rows(Text* text, Py_ssize_t start, Py_ssize_t stop, 
     return count
 
 
+cdef inline void fetch_lookups(Text* text, Span* span) noexcept nogil:
+    """Prefetch for the start of a span what `keep_rows` prefetches for the rest of it."""
+    cdef Py_ssize_t position
+    for position in range(span.start, min(span.start + 32, span.stop)):
+        prefetch(text.lookup + 2 * <Py_ssize_t>text.ids[position])
+
+
 cdef inline void subsample(Text* text, Span* span, int32_t* kept, Py_ssize_t begin) noexcept nogil:
     """Write the row of each surviving word to `kept` from `begin` on, with END after each sentence and at the end."""
     span.begin = begin

@@ -92,7 +92,7 @@ cdef class Trainer:
         job.tile, predictor.centres = max(1, min(shape.inputs, MAX_INPUTS)), shape.centres
         predictor.noise_words = shape.noise_words or predictor.negative
         predictor.noise.length, predictor.noise.reuse = min(shape.ring | 1, MAX_RING), shape.reuse
-        job.lead, predictor.pulled = shape.lead, shape.baseline
+        predictor.pulled = shape.baseline
         fill_patterns(predictor)
         return job
 
@@ -130,7 +130,7 @@ cdef class Trainer:
                 spans[i] = span_of(&text, spans[i].start, spans[i].stop, job.left, job.right)
                 room += spans[i].room
             context = min(room, job.left + job.right) + MAX_CENTRES + 1
-            memory = malloc(4 * (LINE + scratch + logits + room + 2 * context))
+            memory = malloc(4 * (LINE + scratch + logits + room + 3 * context))
             if memory and count:
                 job.scratch = <float*>next_line(memory)
                 predictor.mean_noise = job.scratch + MAX_INPUTS * job.scratch_stride
@@ -140,8 +140,9 @@ cdef class Trainer:
                 place_copies(&predictor.nodes, place_copies(&predictor.outputs, copies))
                 predictor.logits = job.scratch + scratch if logits else NULL
                 kept = <int32_t*>(job.scratch + scratch + logits)
-                job.context, job.masks = kept + room, <Mask*>(kept + room + context)
+                job.context, job.offsets, job.masks = kept + room, kept + room + context, <Mask*>(kept + room + 2 * context)
                 for i in range(count):
+                    fetch_lookups(&text, spans + min(i + 1, count - 1))
                     subsample(&text, spans + i, kept, spans[i - 1].end if i else 0)
                 if predictor.negative:
                     start_noise(&predictor.noise, noise_seed(seed, self.epoch, start))

@@ -10,30 +10,26 @@ cdef enum:
     MEAN_WORDS = 4096  # The running mean covers about this many noise words. A shorter one adds a scatter of its own.
 
 
-cdef inline void excess_vector(Predictor* predictor, Row* noise, int count, float rate, Py_ssize_t at, int part) noexcept nogil:
+cdef inline void excess_vector(Predictor* predictor, Row* noise, int count, float rate, float unit, Py_ssize_t at, int part) noexcept nogil:
     cdef vec mean = vload(predictor.mean_noise + at), excess = vmul(mean, splat(-count))
     cdef int j
     for j in range(count):
         excess = vadd(excess, load(noise[j] + at, part))
-    vstore(predictor.noise_excess + at, excess)
+    vstore(predictor.noise_excess + at, vmul(excess, splat(unit)))
     vstore(predictor.mean_noise + at, vfma(excess, splat(rate), mean))
 
 
 cdef inline void sized_excess(Predictor* predictor, Row* noise, int count) noexcept nogil:
-    cdef float rate = 1 / <float>predictor.noise_seen
+    cdef float rate = 1 / <float>predictor.noise_seen, unit = predictor.alpha * predictor.baseline * predictor.noise_weight
     cdef Py_ssize_t v
     for v in range(predictor.width.vectors):
-        excess_vector(predictor, noise, count, rate, v * LANES, 0)
+        excess_vector(predictor, noise, count, rate, unit, v * LANES, 0)
     if predictor.width.rest:
-        excess_vector(predictor, noise, count, rate, predictor.width.vectors * LANES, predictor.width.rest)
+        excess_vector(predictor, noise, count, rate, unit, predictor.width.vectors * LANES, predictor.width.rest)
 
 
-cdef inline void set_pulls(Predictor* predictor, const Mask* masks, int n, Row* noise, int count) noexcept nogil:
-    """Sum a step's noise rows less their mean, and say how much of that each of its n input rows gets."""
-    cdef float unit = predictor.alpha * predictor.baseline * predictor.noise_weight
-    cdef int i
-    for i in range(n):
-        predictor.pulls[i] = unit * bit_count(masks[i])
+cdef inline void sum_excess(Predictor* predictor, Row* noise, int count) noexcept nogil:
+    """Write what an input row gets for each of its pairs from a step's noise rows, and move the mean towards them."""
     predictor.noise_seen = min(predictor.noise_seen + count, <int>MEAN_WORDS)
     if count == MAX_OUTPUTS * 2 // 3:  # This is the usual count, and as a constant it unrolls the loop.
         sized_excess(predictor, noise, MAX_OUTPUTS * 2 // 3)
