@@ -1,7 +1,6 @@
-"""Draw the charts from the tables in docs/benchmarks.md."""
+"""Draw the chart from the table in docs/benchmarks.md."""
 
 import re
-from collections import defaultdict
 from pathlib import Path
 
 from matplotlib.figure import Figure
@@ -23,39 +22,19 @@ def number(cell):
 def draw_times(rows):
     pairs = [(ours, rows[i + 1]) for i, ours in enumerate(rows) if ours[0]]
     places = range(len(pairs))
-    ax = Figure((7, 3.2), dpi=130, layout="constrained").subplots()
+    ax = Figure((7, 4), dpi=130, layout="constrained").subplots()
     for side, name, colour in ((1, "gensim", "#b0b0b0"), (0, "fastw2v", "#0072b2")):
         seconds = [number(pair[side][2]) for pair in pairs]
         bars = ax.barh([i + 0.2 - 0.4 * side for i in places], seconds, 0.38, color=colour, label=name)
         labels = [f"{s:.0f} s" if side else f"{s} s, {theirs[3]}" for s, (_, theirs) in zip(seconds, pairs)]
         ax.bar_label(bars, labels, padding=3)
     ax.set_yticks(places, [ours[0].replace("`", "") for ours, _ in pairs])
-    ax.set(xticks=[], title="17M tokens, 5 epochs, 2 cores")
+    ax.set(xticks=[], title="17M tokens on 2 cores, whole calls")
     ax.invert_yaxis()
-    ax.margins(x=0.12)
+    ax.margins(x=0.14)
     ax.spines[["top", "right", "bottom"]].set_visible(False)
     ax.legend(frameon=False, loc="upper right")
     ax.figure.savefig(DOCS / "training.png")
 
 
-def draw_quality(training, tradeoff):
-    lines = defaultdict(list)
-    for name, _, *values in tradeoff:
-        lines[name].append([*map(number, values[:3])])
-    for row in training[1:]:  # the peers at five epochs, which follow our first row
-        if row[0]:
-            break
-        lines[row[1]].append([number(row[column]) for column in (2, 5, 6)])
-    figure = Figure((8, 3.4), dpi=130, layout="constrained")
-    for ax, column, title in zip(figure.subplots(1, 2), (1, 2), ("Analogies", "Similarity")):
-        for name, points in lines.items():
-            ax.plot([point[0] for point in points], [point[column] for point in points], "o-", markersize=4, label=name)
-        ax.set(xscale="log", xlabel="Seconds", title=title)
-        ax.xaxis.set_major_formatter("{x:g}")
-        ax.spines[["top", "right"]].set_visible(False)
-    figure.legend(*ax.get_legend_handles_labels(), frameon=False, loc="outside lower center", ncols=len(lines))
-    figure.savefig(DOCS / "quality.png")
-
-
-draw_times(table("Training"))
-draw_quality(table("Training"), table("Quality for time"))
+draw_times([row for row in table("Training") if row[1] in ("fastw2v", "gensim")])

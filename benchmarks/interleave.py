@@ -27,15 +27,13 @@ def interleaved(source, settings, workers, scale):
     rows, shares = plans.text_shares(corpus, lookup)
     repeat_chance = max(noise.repeat_chance, np.square(shares / shares.sum()).sum())
     plan = plans.copy_plan(settings, plans.busiest(rows, shares), learner.links, total * scale)
-    arrays, (ring, reuse) = (
-        {n: m.for_reading() for n, m in learner.matrices().items()},
-        plans.noise_plan(settings, corpus, total),
-    )
-    objective = Objective(noise=noise.table(total, 0), negative=settings.negative, ring=ring, reuse=reuse)
-    trainer, copied = (
-        learner.trainer(arrays, objective, Sharing()),
-        dict(zip(("inputs", "outputs", "nodes"), plan.copied)),
-    )
+    model.outputs.start(settings)
+    arrays = {name: matrix.for_reading() for name, matrix in learner.matrices().items()}
+    objective = Objective(noise=noise.table(total, 0), negative=settings.negative)
+    orders = [plans.visiting_order(settings, corpus, 0, epoch) for epoch in range(model.epochs)]
+    trainers = [learner.trainer(arrays, objective, Sharing(), order) for order in orders]
+    steps = plans.Steps(settings, repeat_chance, plans.usual_context(settings, corpus), total, not settings.hs)
+    copied = dict(zip(("inputs", "outputs", "nodes"), plan.copied))
     hot = [matrix[copied[name].start : copied[name].stop] for name, matrix in arrays.items()]
     copies, losses = [[part.copy() for part in hot] for _ in range(workers)], []
     size = int((plan.exchange_every if workers > 1 else 4096) / shares.sum())
@@ -45,8 +43,8 @@ def interleaved(source, settings, workers, scale):
         for part, values in zip(hot, own):
             part[:] = values
         alpha = model.alpha + (model.min_alpha - model.alpha) * turn / len(spans)
-        pairs, stop = plans.pairs_per_step(settings, alpha, repeat_chance), min(start + size, corpus.length)
-        losses.append(trainer.train(corpus.ids(), lookup, start, stop, epoch, alpha, alpha, pairs)[1:3])
+        shape, stop = steps.shape(alpha), min(start + size, corpus.length)
+        losses.append(trainers[epoch].train(corpus.ids(), lookup, start, stop, 0, alpha, alpha, shape)[1:3])
         for part, values, before in zip(hot, own, shared):
             part[:] = values[:] = before + plan.share * (part - values)
     examples, loss = np.sum(losses[-len(losses) // 10 :], 0)

@@ -5,7 +5,7 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
-from runs import reference, train
+from runs import add_reference_options, beside_gensim
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import f1_score
 from sklearn.multiclass import OneVsRestClassifier
@@ -59,21 +59,18 @@ def hit_rate(run, pairs, topn=20):
 
 
 def compare(name, corpus, settings, score, args):
-    each = [{**settings, "workers": args.workers, "seed": seed} for seed in range(1, args.seeds + 1)]
-    ours = [score(train("fastw2v", corpus, one)) for one in each]
-    theirs = [score(reference(corpus, one, args.cache)) for one in each]
-    print(f"| {name} |", *(f"{np.mean(s):.2f} ± {np.std(s, ddof=1):.2f} |" for s in (ours, theirs)), flush=True)
+    for sg, model in ((1, "skip-gram"), (0, "CBOW")):
+        scores = [np.mean([score(run) for run in runs]) for runs in beside_gensim(corpus, settings | {"sg": sg}, args)]
+        print(f"| {name}, {model} |", *(f"{value:.1f} |" for value in scores), flush=True)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--graph", nargs=2, metavar=("EDGES", "LABELS"), help="`a b` lines; `node label...` lines")
     parser.add_argument("--baskets", help="one basket of item ids a line")
-    parser.add_argument("--seeds", type=int, default=3)
-    parser.add_argument("--workers", type=int, default=2)
-    parser.add_argument("--cache", default=".benchmark-cache", help="folder for gensim's reference vectors")
+    add_reference_options(parser)
     args = parser.parse_args()
-    print("| Task | fastw2v | gensim |\n|---|---|---|")
+    print("| Task | fastw2v | gensim, iterable | gensim, corpus_file |\n|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:
         corpus = Path(folder) / "corpus.txt"
         if args.graph:

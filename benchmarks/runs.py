@@ -12,7 +12,6 @@ from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
-from statistics import mean
 
 import numpy as np
 from hardware import round_trip_ns
@@ -37,7 +36,6 @@ class Run:
     peak_mb: float
     keys: list
     vectors: np.ndarray
-    examples: float = np.nan
     round_trip: float = np.nan
 
 
@@ -66,8 +64,7 @@ def _library(name, mode, corpus, settings):
     start = time.perf_counter()
     model = kind(**source, **settings)
     seconds = time.perf_counter() - start
-    examples = model.running_training_loss / mean(getattr(model, "loss_history", [np.nan]))
-    return Run(seconds, peak_mb(), model.wv.index_to_key, model.wv.vectors, examples)
+    return Run(seconds, peak_mb(), model.wv.index_to_key, model.wv.vectors)
 
 
 def _program(path, mode, corpus, settings):
@@ -93,13 +90,29 @@ def train(trainer, corpus, settings, mode="file"):
     return run
 
 
-def reference(corpus, settings, cache):
-    """gensim's iterable mode, the reference for quality. It is slow and untimed, so it is cached."""
+def reference(corpus, settings, cache, mode):
+    """gensim's vectors, as a reference for quality. They are slow to make and untimed, so they are cached."""
     name = hashlib.sha256(Path(corpus).read_bytes() + json.dumps(settings, sort_keys=True).encode())
-    path = Path(cache) / f"{name.hexdigest()[:16]}.npz"
+    path = Path(cache) / f"{name.hexdigest()[:16]}-{mode}.npz"
     if not path.exists():
-        run = train("gensim", corpus, settings, "iterable")
+        run = train("gensim", corpus, settings, mode)
         path.parent.mkdir(parents=True, exist_ok=True)
         np.savez(path, keys=json.dumps(run.keys), vectors=run.vectors)
     with np.load(path) as saved:
         return Run(np.nan, np.nan, json.loads(str(saved["keys"])), saved["vectors"])
+
+
+def add_reference_options(parser):
+    parser.add_argument("--workers", type=int, default=2)
+    parser.add_argument("--seeds", type=int, default=3)
+    parser.add_argument("--gensim-seeds", type=int, default=3, help="untimed runs of gensim in each input mode")
+    parser.add_argument("--cache", default=".benchmark-cache", help="folder for gensim's reference vectors")
+
+
+def beside_gensim(corpus, settings, args):
+    """Our runs, and gensim's in each of its input modes, whose learning rates fall by different schedules."""
+    each = [{**settings, "workers": args.workers, "seed": seed} for seed in range(1, args.seeds + 1)]
+    theirs = [
+        [reference(corpus, one, args.cache, mode) for one in each[: args.gensim_seeds]] for mode in ("iterable", "file")
+    ]
+    return [train("fastw2v", corpus, one) for one in each], *theirs

@@ -1,5 +1,6 @@
 """The quality of vectors. tests/test_evaluation.py holds these scores to gensim's, which take far longer."""
 
+from itertools import pairwise
 from statistics import mean
 
 
@@ -20,3 +21,15 @@ def quality(keys, vectors, args):
     analogies = [wv.evaluate_word_analogies(path, restrict_vocab=30_000)[0] for path in args.analogies]
     pairs = [wv.evaluate_word_pairs(path)[1][0] for path in args.pairs + args.more_pairs]
     return 100 * mean(analogies or [0]), 100 * mean(pairs), 100 * pairs[0]
+
+
+def stability(runs):
+    """The share of their ten nearest neighbours that the 10,000 most frequent words keep from one seed to the next."""
+    from fastw2v import KeyedVectors
+
+    neighbours = []
+    for run in runs:
+        wv = KeyedVectors(run.vectors.shape[1])
+        wv.add_vectors(run.keys, run.vectors)
+        neighbours.append([{run.keys[row] for row in rows} for rows in wv.most_similar_batch(runs[0].keys[:10_000])[0]])
+    return mean(len(a & b) / 10 for first, second in pairwise(neighbours) for a, b in zip(first, second))

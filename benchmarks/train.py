@@ -1,7 +1,6 @@
 """Whole-call training time and quality beside gensim and other programs, on any corpus with one sentence a line.
 
-Time is set against gensim's fastest mode, `corpus_file`. Quality is set against its iterable mode,
-whose learning rate falls as documented.
+gensim is timed in its fastest mode, `corpus_file`. quality.py sets the scores beside those of both its modes.
 """
 
 import argparse
@@ -9,9 +8,11 @@ import os
 from collections import defaultdict
 from statistics import mean, median
 
-from hardware import describe_machine, peak_gflops
-from runs import reference, train
-from scoring import add_options, quality
+from hardware import describe_machine
+from runs import train
+from scoring import add_options, quality, stability
+
+from fastw2v import presets
 
 SKIPGRAM = {"sg": 1, "vector_size": 100}
 CBOW = {"sg": 0, "vector_size": 100}
@@ -23,48 +24,42 @@ ROWS = {
     "cbow": ("CBOW, 100 dimensions", CBOW, {}),
     "per-pair": ("Skip-gram, `per_pair=True`", SKIPGRAM, {"per_pair": True}),
     "avx2": ("Skip-gram, AVX2 build", SKIPGRAM, {"build": "avx2"}),
+    "quick": ("`presets.QUICK`", SKIPGRAM, presets.QUICK),
+    "text": ("`presets.TEXT`", SKIPGRAM, presets.TEXT),
     "lists": ("CBOW, on lists of strings", CBOW, {}),
     "cbow-hs": ("CBOW, hierarchical softmax", CBOW | {"hs": 1, "negative": 0}, {}),
 }
-COLUMNS = "Setting", "Trainer", "Seconds", "Ratio", "Round trip, ns", "Analogies", "Similarity", "Peak MB", "Of peak"
+COLUMNS = "Setting", "Trainer", "Seconds", "Ratio", "Round trip, ns", "Analogies", "Similarity", "Stability", "Peak MB"
 
 
-def print_row(label, name, runs, ours, scored, args, share=""):
+def print_row(label, name, runs, ours, args):
     seconds = [run.seconds for run in runs]
     spread = f" ({min(seconds):.1f} to {max(seconds):.1f})" if len(runs) > 1 else ""
     ratio = "" if runs is ours else f"{median(seconds) / median(run.seconds for run in ours):.1f}x"
-    scores = [f"{mean(s):.1f}" for s in zip(*(quality(run.keys, run.vectors, args)[:2] for run in scored))]
+    scores = [f"{mean(s):.1f}" for s in zip(*(quality(run.keys, run.vectors, args)[:2] for run in runs))]
     trips, peak = ", ".join(f"{run.round_trip:.0f}" for run in runs), max(run.peak_mb for run in runs)
-    cells = label, name, f"{median(seconds):.1f}{spread}", ratio, trips, *scores, f"{peak:.0f}", share
+    stable = f"{stability(runs):.2f}" if len(runs) > 1 else ""
+    cells = label, name, f"{median(seconds):.1f}{spread}", ratio, trips, *scores, stable, f"{peak:.0f}"
     print("|", " | ".join(cells), "|", flush=True)
-
-
-def share_of_peak(runs, settings, args):
-    """A score takes a multiply-add for each dimension, and so does each of its two updates."""
-    if settings.get("hs"):
-        return ""
-    operations = 6 * 6 * settings["vector_size"] * runs[0].examples
-    return f"{operations / median(run.seconds for run in runs) / (args.workers * peak_gflops() * 1e9):.0%}"
 
 
 def measure(rows, mode, args):
     """Rows with the same shared settings, so that one set of the peers' runs is beside them all."""
-    shared, runs, references = ROWS[rows[0]][1], defaultdict(list), []
+    shared, runs = ROWS[rows[0]][1], defaultdict(list)
     programs = args.peers if "sg" in rows else []
     for seed in range(1, args.seeds + 1):
         settings = {**shared, "epochs": args.epochs, "workers": args.workers, "seed": seed}
-        references.append(reference(args.corpus, settings, args.cache))
         for row in rows:
             runs[row].append(train("fastw2v", args.corpus, settings | ROWS[row][2], mode))
-        for peer in [*["gensim"] * (seed <= args.gensim_runs), *programs]:
+        for peer in ["gensim", *programs] * (seed <= args.peer_runs):
             runs[peer].append(train(peer, args.corpus, settings, mode))
     for row in rows:
         label, ours = ROWS[row][0], runs[row]
-        print_row(label, "fastw2v", ours, ours, ours, args, share_of_peak(ours, shared, args))
-        if runs["gensim"]:
-            print_row("", "gensim", runs["gensim"], ours, references, args)
-        for program in programs * (row == "sg"):
-            print_row("", os.path.basename(program), runs[program], ours, runs[program], args)
+        print_row(label, "fastw2v", ours, ours, args)
+        for peer in ["gensim", *programs * (row == "sg")] * bool(args.peer_runs):
+            print_row("", os.path.basename(peer), runs[peer], ours, args)
+        if row in ("quick", "text") and args.peer_runs:  # A better setting must not pass for a faster trainer.
+            print_row("", "gensim, same settings", [train("gensim", args.corpus, settings | ROWS[row][2])], ours, args)
 
 
 def main():
@@ -75,8 +70,7 @@ def main():
     parser.add_argument("--epochs", type=int, default=5)
     parser.add_argument("--workers", type=int, default=2)
     parser.add_argument("--seeds", type=int, default=3)
-    parser.add_argument("--gensim-runs", type=int, default=3, help="timed runs of gensim for each row")
-    parser.add_argument("--cache", default=".benchmark-cache", help="folder for gensim's reference vectors")
+    parser.add_argument("--peer-runs", type=int, default=3, help="timed runs of each peer")
     add_options(parser)
     args = parser.parse_args()
     print(describe_machine(), end="\n\n")

@@ -108,7 +108,7 @@ def test_http(serve, monkeypatch):
     with serve(b"no", status=404) as url, pytest.raises(OSError, match=r"corpus\.txt: 404$"):
         decoded(url.replace("//", "//user:secret@") + "/corpus.txt?token=secret")
     monkeypatch.setattr("fastw2v.support.limits.HTTP_TIMEOUT", 0.2)
-    monkeypatch.setattr("fastw2v.support.http.HTTP_RETRIES", 1)
+    monkeypatch.setattr("fastw2v.support.limits.HTTP_RETRIES", 1)
     with serve(b"a b", promised=500, stall=True) as url, pytest.raises(FormatError, match="timed out"):
         decoded(f"{url}/corpus.txt")
 

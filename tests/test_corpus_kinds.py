@@ -123,8 +123,8 @@ def test_a_tar_that_is_cut_between_members():
 
 @pytest.mark.parametrize("name", ["a.zip", "a.tar.xz"])
 def test_limits_of_an_archive(name, monkeypatch):
-    monkeypatch.setattr("fastw2v.support.files.FREE_EXPANSION", 1000)
-    monkeypatch.setattr("fastw2v.support.files.MOST_EXPANSION", 100)
+    monkeypatch.setattr("fastw2v.support.limits.FREE_EXPANSION", 1000)
+    monkeypatch.setattr("fastw2v.support.limits.MOST_EXPANSION", 100)
     with pytest.raises(FormatError, match="unpacks to over 100 times"):
         decoded(packed(name, {"a.txt": b"a " * 500_000}))
     with pytest.raises(FormatError, match="outside any other archive"):

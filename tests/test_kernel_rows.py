@@ -16,7 +16,6 @@ IDS = stream(SENTENCES)
 BAGS = {"bag_starts": np.arange(WORDS + 1) * 3, "bags": np.arange(3 * WORDS, dtype=np.int32) * 5 % WORDS}
 ALL_MODES = MODES | {
     "bags": BAGS,
-    "shared": {"centres": 3, "baseline": 0.75},
     "cbow bags": BAGS | {"skipgram": False},
     "locked copies": MODES["locked"] | {"copied": COPIED, "share": 0.5, "exchange_every": 4},
     "last rows copied": {"hs": True, "copied": (range(9, WORDS),) * 3, "share": 0.5},

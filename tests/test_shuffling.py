@@ -85,11 +85,17 @@ def test_a_sorted_corpus_trains_as_a_mixed_one_unless_shuffling_is_off(sentences
     assert gaps[0] < gaps[1] / 2
 
 
-def test_init_scale_scales_the_starting_vectors_of_new_words_too(sentences):
-    small, large = (Word2Vec(sentences, epochs=0, init_scale=scale) for scale in (1, 10))
-    for model in (small, large):
-        model.build_vocab([["new"] * 9], update=True)
-    np.testing.assert_allclose(large.wv.vectors, 10 * small.wv.vectors, rtol=1e-6)
+@pytest.mark.parametrize("size", [10, 300])
+def test_only_untrained_outputs_get_a_random_start(sentences, size):
+    still = {"alpha": 0, "min_alpha": 0, "epochs": 1, "vector_size": size, "hs": 1}
+    model = Word2Vec(sentences, output_start=0.5, **still)
+    before = np.array([model.syn1neg, model.syn1])
+    assert np.linalg.norm(before, axis=2).mean(1) == pytest.approx([0.5, 0.5], rel=0.05)
+    model.seed = 2
+    model.train(sentences)
+    np.testing.assert_array_equal([model.syn1neg, model.syn1], before)
+    for classic in ({"output_start": 0}, {"per_pair": True}):
+        assert not Word2Vec(sentences, **still | classic).syn1neg.any()
 
 
 @pytest.mark.parametrize("name", ["QUICK", "TEXT"])

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from test_wikipedia import page
 
-from fastw2v import Phrases, KeyedVectors, LineSentence, Tokenizer, WikiCorpus, Word2Vec, tokenize
+from fastw2v import KeyedVectors, LineSentence, Phrases, Tokenizer, WikiCorpus, Word2Vec, tokenize
 from fastw2v.corpus.tokenizer import check_same_rules
 from fastw2v.sklearn import Word2VecVectorizer
 

@@ -11,7 +11,7 @@ from helpers import assert_same_vectors, run_python, topic_purity, topic_sentenc
 
 from fastw2v import RULE_DEFAULT, RULE_DISCARD, RULE_KEEP, CallbackAny2Vec, DivergenceError, LineSentence, Word2Vec
 from fastw2v.corpus.sources import encode
-from fastw2v.training.growth import randomize
+from fastw2v.support.rows import randomize
 from fastw2v.training.plans import busiest, copy_plan, text_shares
 from fastw2v.training.settings import Settings
 

@@ -28,7 +28,7 @@ VALUES = {
     "sample": (float, "subsampling threshold; 0 keeps every word"),
     "alpha": (float, "first learning rate"),
     "min_alpha": (float, "last learning rate"),
-    "init_scale": (float, "a factor on the size of the starting vectors"),
+    "output_start": (float, "the length of the random output rows to start from"),
     "min_n": (int, "fasttext: the shortest character n-gram"),
     "max_n": (int, "fasttext: the longest"),
     "bucket": (int, "fasttext: rows that the n-grams are hashed into"),

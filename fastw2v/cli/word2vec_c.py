@@ -12,8 +12,7 @@ from ..formats.word2vec import read_counts
 from ..models import KeyedVectors, Word2Vec
 from ..support.hints import Array
 from ..support.outputs import check_outputs
-from ..support.rows import row_blocks, unit
-from ..training.growth import randomize
+from ..support.rows import randomize, row_blocks, unit
 from .common import Arguments, Parser
 from .runs import add_checkpoint_options, checkpointing, rescuing, resumed
 

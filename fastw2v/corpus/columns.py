@@ -8,8 +8,6 @@ from typing import Any, NamedTuple
 from .._native.text.encode import is_missing
 from ..support import tuning
 
-MOST_LISTED_COLUMNS = 30  # A message with more would hide its advice.
-
 
 class Block(NamedTuple):
     """Some rows of a table. Any thread may call `load` once, for the wanted columns as lists or Arrow arrays."""
@@ -64,8 +62,8 @@ def _place(table: str, columns: Sequence[Any], name: str | int, hint: str) -> in
     found = found or [i for i, column in enumerate(columns) if plain_name(column) == plain_name(name)]
     if len(found) == 1:
         return found[0]
-    listed = ", ".join(f"{column!r:.40}" for column in columns[:MOST_LISTED_COLUMNS])
-    listed += ", ..." * (len(columns) > MOST_LISTED_COLUMNS)
+    listed = ", ".join(f"{column!r:.40}" for column in columns[: tuning.MOST_LISTED_COLUMNS])
+    listed += ", ..." * (len(columns) > tuning.MOST_LISTED_COLUMNS)
     problem = "several columns" if found else "no column"
     raise ValueError(f"{table} has {problem} named {name!r}. Its columns are [{listed}]{hint}")
 

@@ -4,12 +4,12 @@ import re
 from itertools import islice
 from typing import Any, NamedTuple
 
+from ..support import tuning
 from ..support.errors import FormatError
 from .blocks import undecodable
 from .columns import Wanted, plain_name
 from .kinds import COLUMN_NAME, extension_of
 
-TITLE_ROWS = 10  # Rows among which a header is sought, since a spreadsheet may have a title above it.
 DELIMITERS = ",;\t|"
 NO_DELIMITER = "\x1f"
 HINT = ". If it has no header, give the column's number. If it is plain text, pass LineSentence(path)"
@@ -42,7 +42,7 @@ def _row_at(data: bytes, start: int, delimiter: str) -> _Row:
 def _header(name: str, data: bytes, column: str | int) -> _Row:
     """Find the row and the delimiter that give a column's name, or else the most columns in the first row."""
     lines = (line for line in re.finditer(rb"[^\r\n]+", data) if not re.fullmatch(rb"[\s,;]*|sep=.", line[0]))
-    starts = [line.start() for line in islice(lines, TITLE_ROWS)] or [len(data)]
+    starts = [line.start() for line in islice(lines, tuning.TITLE_ROWS)] or [len(data)]
     order = "\t" + DELIMITERS if extension_of(name) == ".tsv" else DELIMITERS
     for delimiter in order:
         for start in starts:

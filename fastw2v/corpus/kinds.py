@@ -15,7 +15,6 @@ from .dump import looks_like_dump
 
 Kind: TypeAlias = Literal["text", "empty", "dump", "parquet", "json", "csv"]
 
-FILE_START = 1 << 16  # Bytes from which a file's kind is told. They hold many rows of most tables.
 
 COLUMN_NAME = re.compile(r"[\w.-]{1,30}")  # Any other lone first cell is as likely to be a text.
 # These lie beside the shards of a published table or dump.
@@ -138,7 +137,7 @@ def kind_of(name: str, start: bytes | str, encoding: str) -> Kind:
 
 def kind_in(reader: Reader, encoding: str) -> Kind:
     """`kind_of` for an open input, of which nothing is used up."""
-    return kind_of(reader.name, reader.peek(FILE_START), encoding)
+    return kind_of(reader.name, reader.peek(tuning.FILE_START), encoding)
 
 
 def refuse_other_objects(corpus: Any) -> None:

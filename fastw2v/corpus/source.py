@@ -18,8 +18,8 @@ from ..support.pickling import reduce_portably
 from ..support.progress import Progress
 from ..support.transport import carrying, params_of, using
 from .encoded import Piece
-from .tokenizer import Tokenizer
 from .kinds import is_companion
+from .tokenizer import Tokenizer
 
 READ_ONCE = "a restarted worker reads its shards again, so none can be a generator, pipe or open file"
 

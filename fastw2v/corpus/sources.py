@@ -14,7 +14,7 @@ from ..support.paths import is_url, list_files, local_size, name_of
 from ..support.progress import Progress
 from .arrays import matrix_corpus
 from .encoded import END, EncodedCorpus, Piece
-from .kinds import FILE_START, Kind, is_companion, is_file, kind_in, kind_of, refuse_other_objects
+from .kinds import Kind, is_companion, is_file, kind_in, kind_of, refuse_other_objects
 from .objects import AlreadyEncoded, Iterated
 from .source import Source
 from .table_objects import is_list_column, is_table
@@ -49,7 +49,7 @@ def _kind(file: Any, encoding: str) -> Kind:
     if local_size(file) is not None or is_url(file):
         return _first_kind(file, encoding)
     if hasattr(file, "peek") and not is_archive(file):
-        return kind_of(name_of(file), file.peek(FILE_START), encoding)
+        return kind_of(name_of(file), file.peek(tuning.FILE_START), encoding)
     position = None
     with suppress(AttributeError, OSError):
         position = file.tell() if file.seekable() else None

@@ -10,7 +10,6 @@ from ..support import tuning
 from .columns import Block, Wanted, columns_of, in_blocks
 
 NAME = "the table"
-DATASET_BATCH = 1000  # Rows taken at once where their size is not known. Long documents must still fit in memory.
 
 
 def _library(table: Any) -> set[str]:
@@ -59,7 +58,7 @@ def _column_blocks(table: Any, names: Iterable[Any], wanted: Wanted) -> Iterator
 
 
 def _row_blocks(rows: Iterator[Any], wanted: Wanted) -> Iterator[Block]:
-    batch = list(islice(rows, DATASET_BATCH))
+    batch = list(islice(rows, tuning.DATASET_BATCH))
     keys = wanted.keys_in(NAME, batch) if batch else None
     while batch:
         columns = columns_of(NAME, batch, keys)
@@ -75,12 +74,12 @@ def _arrow_batches(table: Any, wanted: Wanted) -> Iterable[Any] | None:
             return None
         if table.column_names:
             table = table.select_columns(list(dict.fromkeys(wanted.among(NAME, table.column_names))))
-        batches: Iterable[Any] = table.with_format("arrow").iter(DATASET_BATCH)
+        batches: Iterable[Any] = table.with_format("arrow").iter(tuning.DATASET_BATCH)
     elif hasattr(type(table), "scanner"):
         names = list(dict.fromkeys(wanted.among(NAME, table.schema.names)))
         batches = table.to_batches(columns=names, batch_readahead=1, fragment_readahead=1)
     elif hasattr(type(table), "iter_internal_ref_bundles"):
-        batches = table.iter_batches(batch_size=DATASET_BATCH, batch_format="pyarrow")
+        batches = table.iter_batches(batch_size=tuning.DATASET_BATCH, batch_format="pyarrow")
     elif hasattr(type(table), "columns") or not hasattr(table, "read_next_batch"):
         return None
     else:

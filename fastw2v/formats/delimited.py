@@ -16,9 +16,7 @@ from ..support import tuning
 from ..support.errors import FormatError
 from ..support.files import Reader
 from . import columns, word2vec
-from .spacing import SAMPLE_ROWS
 
-PLAINLY_NUMBERED = 8  # A first row that counts up over this many columns is a header, and no vector.
 DELIMITERS = ";\t|,"  # The comma is last, since it may be the decimal sign beside the others.
 NUMBER = re.compile(r"\s*[-+]?((\d+([.,]\d*)?|[.,]\d+)(e[-+]?\d+)?|nan|inf)\s*", re.IGNORECASE)
 LIST = re.compile(r"\s*[\[({]?\s*[-+]?\.?\d[-+.\deE]*[\s,]+[-+]?\.?\d[-+.\deE\s,]*[\])}]?\s*")
@@ -67,7 +65,7 @@ class Sample:
         if not any(run == list(range(first, first + len(run))) for run in runs for first in (0, 1)):
             return False
         named = any(cell.strip().lower() in {"", *columns.KEY_NAMES} for cell in row)
-        if named or len(numbers) >= PLAINLY_NUMBERED or "text" in self.kinds()[1:]:
+        if named or len(numbers) >= tuning.PLAINLY_NUMBERED or "text" in self.kinds()[1:]:
             return True
         return None if all(map(str.isdecimal, numbers)) else False
 
@@ -79,10 +77,12 @@ class Sample:
 def _sample_with(text: str, delimiter: str) -> Sample | None:
     rows: list[list[str]] = []
     with suppress(csv.Error):
-        rows += map(_trimmed, islice(csv.reader(io.StringIO(text, newline=""), delimiter=delimiter), 2 * SAMPLE_ROWS))
+        rows += map(
+            _trimmed, islice(csv.reader(io.StringIO(text, newline=""), delimiter=delimiter), 2 * tuning.SAMPLE_ROWS)
+        )
     widths = [len(row) for row in reversed(rows) if row]
     # A short file may have as many titles as vectors, so those count only if no row has several cells.
-    width = mode([width for width in widths if width > 1 or len(widths) > SAMPLE_ROWS] or [0])
+    width = mode([width for width in widths if width > 1 or len(widths) > tuning.SAMPLE_ROWS] or [0])
     if width < 2:
         return None
     # R leaves out the name of the first column.

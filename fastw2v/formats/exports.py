@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from ..support.errors import FormatError
 from ..corpus.tokenizer_json import splitting_steps
+from ..support.errors import FormatError
 from ..support.extras import require
 from ..support.files import writing
 from ..support.hints import Array, File

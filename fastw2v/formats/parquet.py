@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from ..support import tuning
 from ..support.errors import FormatError
 from ..support.files import Reader, writing
 from ..support.hints import Array, File
@@ -11,7 +12,6 @@ from ..support.machine import require_memory
 from . import columns, word2vec
 
 MAGIC = b"PAR1"
-ROW_GROUP = 1 << 26  # Bytes of vectors in a row group. A reader holds one group at a time.
 
 
 def to_arrow(keys: list[Any], vectors: Array, counts: Array | None) -> Any:
@@ -36,7 +36,7 @@ def write(target: File, keys: list[Any], vectors: Array, counts: Array | None) -
 
     if not (finite := np.isfinite(vectors).all(1)).all():
         raise ValueError(f"the vector of {keys[finite.argmin()]!r} holds NaN or infinity, so it could not be read back")
-    table, rows = to_arrow(keys, vectors, counts), ROW_GROUP // (4 * vectors.shape[1]) + 1
+    table, rows = to_arrow(keys, vectors, counts), tuning.ROW_GROUP // (4 * vectors.shape[1]) + 1
     with writing(target) as file:
         parquet.write_table(table, file, rows, use_dictionary=False, write_page_checksum=True)
 

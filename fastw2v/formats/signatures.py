@@ -5,13 +5,13 @@ import re
 from collections.abc import Collection
 from typing import Literal, TypeAlias, get_args
 
+from ..support import tuning
 from ..support.errors import FormatError
 from ..support.files import Reader
 from . import delimited, fasttext, gensim, native, parquet, word2vec
 
 Format: TypeAlias = Literal["fastw2v", "gensim", "fasttext", "parquet", "csv", "text", "binary", "glove"]
 
-SAMPLE = 1 << 20  # Bytes from which a format is told. They hold several rows of the widest real vectors.
 FORMATS: tuple[Format, ...] = get_args(Format)
 MAGIC: dict[bytes, Format] = {
     native.MAGIC: "fastw2v",
@@ -68,9 +68,9 @@ def require_format(reader: Reader, encoding: str, allowed: Collection[Format]) -
     """Tell a file's format. If it is not allowed, the error says what the file is, and what opens it."""
     name, start = reader.name, reader.peek(len(native.MAGIC))
     if isinstance(start, str):  # A file in text mode decodes for itself.
-        start, encoding = reader.peek(SAMPLE).encode(errors="surrogatepass"), "utf-8"
+        start, encoding = reader.peek(tuning.SAMPLE).encode(errors="surrogatepass"), "utf-8"
     elif not start.startswith(tuple(MAGIC)):  # Our own file is mapped from where the reader stands.
-        start = reader.peek(SAMPLE)
+        start = reader.peek(tuning.SAMPLE)
         for pattern, what in NOT_VECTORS.items():
             if re.match(pattern, start.removeprefix(codecs.BOM_UTF8)[:1000]):
                 raise FormatError(f"{name} is {what}.")

@@ -3,7 +3,8 @@
 import re
 from enum import IntEnum
 
-SAMPLE_ROWS = 20  # Enough rows that a few odd keys are outvoted.
+from ..support import tuning
+
 NUMBER = re.compile(rb"[-+]?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?")
 TAB_AFTER_KEY = re.compile(rb"([^\t]*)\t[ \t]*\S{0,3}\d")
 
@@ -17,7 +18,7 @@ class Spacing(IntEnum):
 
 
 def _sample(start: bytes) -> list[bytes]:
-    return [line.rstrip() for line in start.split(b"\n", SAMPLE_ROWS)[:SAMPLE_ROWS] if line.strip()]
+    return [line.rstrip() for line in start.split(b"\n", tuning.SAMPLE_ROWS)[: tuning.SAMPLE_ROWS] if line.strip()]
 
 
 def _last_numbers(fields: list[bytes]) -> int:

@@ -23,8 +23,6 @@ from .spacing import Spacing, headless_size, spacing_of
 
 Found: TypeAlias = tuple[list[Any], Array, dict[Any, int] | None]  # The keys, their vectors, and each key's row.
 
-FEWEST_TO_COMPARE = 32  # Values that must all be longer than a file's last one before that counts as cut.
-FEWEST_PRINTABLE = 32  # Bytes. Fewer than these of a binary file may all be printable by chance.
 HEADER = re.compile(rb"[ \t\r\n]*(\d{1,18})[ \t]+(\d{1,9})[ \t\r]*(\n|\Z)")
 HOLDS_VALUES = re.compile(r"^$|(^|[,;:|\[])-?(\d*\.\d+|0|\d(?=e))(e[-+]?\d+)?$|[ \t]\S?\d\.\d{4}")
 QUOTED = re.compile(r'"([^"]|"")*"')
@@ -108,7 +106,7 @@ def _is_cut(text: bytes, size: int) -> bool:
     if last.endswith(b"."):
         return not any(field.endswith(b".") for field in others)
     decimals = [len(field.partition(b".")[2]) for field in others[size:] or others]  # The first row may be a part.
-    return len(others) >= FEWEST_TO_COMPARE and len(last.partition(b".")[2]) < min(decimals)
+    return len(others) >= tuning.FEWEST_TO_COMPARE and len(last.partition(b".")[2]) < min(decimals)
 
 
 def _unquoted(keys: list[str]) -> list[str]:
@@ -283,7 +281,7 @@ def read(reader: Reader, binary: bool, encoding: str, errors: str, limit: int | 
     if not 0 < size < limits.LONGEST_ROW // 4:
         why = f"they would have {size:,} dimensions" if size else f"no values follow a key in {start[:40]!r}"
         raise FormatError(f"{name}, line 1: these are not vectors, as {why}")
-    if binary and (is_text(start, size) or (len(start) >= FEWEST_PRINTABLE and is_printable(start, size))):
+    if binary and (is_text(start, size) or (len(start) >= tuning.FEWEST_PRINTABLE and is_printable(start, size))):
         raise FormatError(f"{name}, line 2: this is a text file, so pass binary=False")
     most = min(count, limit or count)
     known = reader.size is not None and not no_header

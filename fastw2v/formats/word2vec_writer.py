@@ -19,7 +19,7 @@ from ..support.replacing import locked
 from ..support.rows import row_blocks
 from ..support.threads import ordered_map
 from .signatures import format_of
-from .spacing import SAMPLE_ROWS, Spacing, headless_size, spacing_of
+from .spacing import Spacing, headless_size, spacing_of
 from .word2vec import ENDS_IN_VALUE, HEADER, all_end_in_decimals, is_text
 
 
@@ -47,7 +47,7 @@ def key_names(keys: Sequence[Any], prefix: str, binary: bool) -> list[str]:
     """
     names = [f"{prefix}{key}" for key in keys]
     text = "\n".join(names)
-    bad, first = None, names[:SAMPLE_ROWS]
+    bad, first = None, names[: tuning.SAMPLE_ROWS]
     if text.count("\n") > max(len(names) - 1, 0):
         bad, why = next(name for name in names if "\n" in name), "it holds a line break"
     elif binary and " " in text:

@@ -6,21 +6,12 @@ import warnings
 import numpy as np
 
 from ..formats import fasttext
-from ..formats.native import Contents
 from ..support.errors import FormatError, refuse_diverged
 from ..support.files import name_of
 from ..support.hints import File
 from ..training.huffman import build_tree
 from ..vectors.subword_vectors import FastTextKeyedVectors
 from .fasttext import FastText
-
-
-def _contents(saved: fasttext.Model, encoding: str) -> Contents:
-    given = saved.arguments
-    ngrams = {"min_n": given["minn"], "max_n": given["maxn"], "bucket": given["bucket"], "encoding": encoding}
-    sections = {"keys": saved.words, "vectors": None, "parts": saved.parts, "attribute:count": saved.counts}
-    meta = {"subwords": ngrams, "next_index": len(saved.words)}
-    return Contents(FastText.KIND, meta, sections | {"locks": np.ones(1, np.float32)})
 
 
 def load_facebook_vectors(path: File, encoding: str = "utf-8") -> FastTextKeyedVectors:
@@ -42,7 +33,9 @@ def load_facebook_vectors(path: File, encoding: str = "utf-8") -> FastTextKeyedV
     FormatError
         If the file is damaged, quantised or of another format.
     """
-    return FastTextKeyedVectors.from_contents(_contents(fasttext.read(path, encoding, with_outputs=False), encoding))
+    return FastTextKeyedVectors.from_contents(
+        fasttext.vector_contents(fasttext.read(path, encoding, with_outputs=False), encoding)
+    )
 
 
 def load_facebook_model(path: File, encoding: str = "utf-8") -> FastText:
@@ -63,11 +56,16 @@ def load_facebook_model(path: File, encoding: str = "utf-8") -> FastText:
         If the file cannot be read, or its model is supervised or has a softmax loss.
     """
     saved = fasttext.read(path, encoding, with_outputs=True)
-    given, hs, contents = saved.arguments, saved.arguments["loss"] == fasttext.HS, _contents(saved, encoding)
+    given, hs, contents = (
+        saved.arguments,
+        saved.arguments["loss"] == fasttext.HS,
+        fasttext.vector_contents(saved, encoding),
+    )
     if saved.outputs is None or given["loss"] not in (fasttext.HS, fasttext.NEGATIVE_SAMPLING):
         raise FormatError(f"{name_of(path)} is supervised or has a softmax loss: use load_facebook_vectors")
     settings = {ours: given[theirs] for ours, theirs in fasttext.SETTINGS.items()}
     settings |= {"sg": int(given["model"] == fasttext.SKIPGRAM)} | ({"hs": 1, "negative": 0} if hs else {})
+    contents.kind = FastText.KIND
     contents.meta |= {"settings": settings, "state": {"corpus_total_words": saved.tokens}}
     # fastText's sigmoid gives the chance of the other branch, so its nodes have the other sign.
     contents.sections |= (

@@ -31,7 +31,7 @@ class FastText(Word2Vec):
         As in `Word2Vec`.
     callbacks, max_final_vocab, shrink_windows, compute_loss, comment, per_pair, reread, encoding, progress
         As in `Word2Vec`.
-    shuffle, init_scale, initial_vectors, checkpoint, checkpoint_every
+    shuffle, output_start, initial_vectors, checkpoint, checkpoint_every
         As in `Word2Vec`.
 
     Attributes
@@ -84,7 +84,7 @@ class FastText(Word2Vec):
         compute_loss: bool = False,
         comment: Any = None,
         shuffle: bool = True,
-        init_scale: float = 1.0,
+        output_start: float = 0.3,
         per_pair: bool = False,
         reread: bool = False,
         encoding: str = "utf-8",
@@ -101,7 +101,7 @@ class FastText(Word2Vec):
             sentences, corpus_file, vector_size, alpha, window, min_count, max_vocab_size, sample, seed, workers,
             min_alpha, sg, hs, negative, ns_exponent, cbow_mean, hashfxn, epochs, null_word, trim_rule, sorted_vocab,
             batch_words, compute_loss, callbacks, comment, max_final_vocab, shrink_windows, per_pair=per_pair,
-            shuffle=shuffle, init_scale=init_scale, reread=reread, encoding=encoding, progress=progress,
+            shuffle=shuffle, output_start=output_start, reread=reread, encoding=encoding, progress=progress,
             initial_vectors=initial_vectors, checkpoint=checkpoint, checkpoint_every=checkpoint_every,
         )  # fmt: skip
 

@@ -17,11 +17,10 @@ from ..support.errors import DivergenceError
 from ..support.hints import Array
 from ..support.machine import require_memory
 from ..support.progress import Progress
-from ..support.rows import padded_width, padded_zeros
+from ..support.rows import padded_width, padded_zeros, randomize
 from ..support.spool import Spool
 from ..support.sums import bands
 from ..support.threads import ordered_map
-from ..training.growth import randomize
 from ..vectors.vocabulary import Vocabulary
 from .common import one_corpus
 from .counted import CountedModel

@@ -94,8 +94,9 @@ class Word2Vec(Saved):
         Accepted for gensim's sake, and without effect.
     shuffle : bool
         Visit the sentences in a new order each epoch, which depends only on the seed. False keeps the given order.
-    init_scale : float
-        A factor on the size of the random starting vectors. Larger ones learn sooner, which helps short runs.
+    output_start : float
+        Untrained output rows get random values of about this length when training starts, so that it gets going
+        sooner. 0 leaves them at zero, as gensim and `per_pair` do.
     per_pair : bool
         Train as classic SGD does, with a step and fresh noise words for each pair. It is slower.
     softmax : bool
@@ -171,7 +172,7 @@ class Word2Vec(Saved):
     compute_loss = Setting[bool]()
     shrink_windows = Setting[bool]()
     shuffle = Setting[bool]()
-    init_scale = Setting[float]()
+    output_start = Setting[float]()
     per_pair = Setting[bool]()
     softmax = Setting[bool]()
     reread = Setting[bool]()
@@ -217,7 +218,7 @@ class Word2Vec(Saved):
         shrink_windows: bool = True,
         *,
         shuffle: bool = True,
-        init_scale: float = 1.0,
+        output_start: float = 0.3,
         per_pair: bool = False,
         softmax: bool = False,
         reread: bool = False,
@@ -233,7 +234,7 @@ class Word2Vec(Saved):
             negative=negative, ns_exponent=ns_exponent, cbow_mean=cbow_mean, epochs=epochs, null_word=null_word,
             sorted_vocab=sorted_vocab, batch_words=batch_words, compute_loss=compute_loss,
             max_final_vocab=max_final_vocab, shrink_windows=shrink_windows, per_pair=per_pair, softmax=softmax,
-            shuffle=shuffle, init_scale=init_scale, reread=reread, encoding=encoding,
+            shuffle=shuffle, output_start=output_start, reread=reread, encoding=encoding,
         )  # fmt: skip
         self._start(settings, self._empty_vectors(settings))
         settings.check_objectives(0, self._ngrams is not None)
@@ -650,6 +651,8 @@ class Word2Vec(Saved):
             self._training.release()
 
     def _begin(self, feed: Feed) -> Position:
+        if self.epochs:
+            self.outputs.start(self.settings)
         self.position = Position(self.epochs, feed.length, feed.fingerprint, self.train_count)
         self.train_count += 1
         self.running_training_loss = 0.0

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from typing import IO, Any, BinaryIO
 
-from . import tuning
+from . import limits, tuning
 from .bzip2 import all_blocks_read
 from .errors import FormatError
 from .hints import File, Path
@@ -19,10 +19,6 @@ from .remote import open_url, url_exists
 from .replacing import appending, replacing
 
 __all__ = ["Member", "Reader", "check_expansion", "may_exist", "name_of", "through_codec", "writing"]
-
-MOST_EXPANSION = 1000  # Unpacked bytes for each stored one. Text reaches about 5, and repetitive logs about 100.
-FREE_EXPANSION = 1 << 28  # Bytes that any archive may unpack to, however small it is.
-REREAD_BYTES = 1 << 22  # A member can be opened again after this much was read, which is enough to tell its format.
 
 
 def may_exist(path: Path) -> bool:
@@ -80,8 +76,10 @@ def through_codec(raw: IO[bytes], mode: str, suffix: str) -> IO[bytes]:
 
 def check_expansion(name: str, unpacked: int, stored: int | None) -> None:
     """Refuse a small file that would fill the disk or the memory."""
-    if stored and unpacked > max(FREE_EXPANSION, MOST_EXPANSION * stored):
-        raise FormatError(f"{name} unpacks to over {MOST_EXPANSION} times its size: if that is right, unpack it first")
+    if stored and unpacked > max(limits.FREE_EXPANSION, limits.MOST_EXPANSION * stored):
+        raise FormatError(
+            f"{name} unpacks to over {limits.MOST_EXPANSION} times its size: if that is right, unpack it first"
+        )
 
 
 class Member(io.BufferedIOBase, BinaryIO):
@@ -108,7 +106,7 @@ class Member(io.BufferedIOBase, BinaryIO):
         again = bytes(self._start[self._position : self._position + size])
         fresh: bytes = self._file.read(size - len(again))
         self._position += len(again) + len(fresh)
-        if self._position <= REREAD_BYTES:
+        if self._position <= tuning.REREAD_BYTES:
             self._start += fresh
         return again + fresh
 

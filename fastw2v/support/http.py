@@ -7,12 +7,9 @@ from contextlib import suppress
 from itertools import count
 from typing import Any
 
-from . import limits
+from . import limits, tuning
 from .version import __version__
 
-HTTP_RETRIES = 6  # Tries in a row that bring no data. Their pauses add up to a minute.
-LONGEST_HTTP_WAIT = 600  # Seconds. A server that asks for a longer pause is better tried again by the user.
-FIRST_HTTP_WAIT = 1.0  # Seconds before the second try, doubled for each later one.
 HEADERS = {
     "User-Agent": f"fastw2v/{__version__} (Python library that trains word vectors)",
     "Accept-Encoding": "identity",
@@ -28,7 +25,7 @@ def _pause_asked(response: Any, attempt: int) -> float | None:
     if status in (429, 503) and "Retry-After" in response.headers:
         with suppress(InvalidHeader):
             return Retry().parse_retry_after(response.headers["Retry-After"])
-    return FIRST_HTTP_WAIT * 2**attempt if status == 429 else None
+    return tuning.FIRST_HTTP_WAIT * 2**attempt if status == 429 else None
 
 
 def _version(response: Any) -> tuple[str | None, ...]:
@@ -59,7 +56,7 @@ class Download(io.RawIOBase):
                 return self._open_with(self._params | {"headers": headers})
             except OSError as error:
                 pause = _pause_asked(getattr(error, "response", None), attempt)
-                if pause is None or pause > LONGEST_HTTP_WAIT or attempt == HTTP_RETRIES:
+                if pause is None or pause > limits.LONGEST_HTTP_WAIT or attempt == limits.HTTP_RETRIES:
                     raise
             time.sleep(pause)
 
@@ -78,8 +75,8 @@ class Download(io.RawIOBase):
         if self.length is not None and self._position >= self.length:
             return 0
         cause = ""
-        for attempt in range(HTTP_RETRIES + 1):
-            time.sleep(FIRST_HTTP_WAIT * 2 ** (attempt - 2) if attempt > 1 else 0)
+        for attempt in range(limits.HTTP_RETRIES + 1):
+            time.sleep(tuning.FIRST_HTTP_WAIT * 2 ** (attempt - 2) if attempt > 1 else 0)
             try:
                 if self._file is None:
                     self._reconnect(cause and f"{cause}, and ")
@@ -96,7 +93,7 @@ class Download(io.RawIOBase):
                 self._disconnect()
                 raise
             self._disconnect()
-        raise OSError(f"the download failed {HTTP_RETRIES + 1} times: {cause}")
+        raise OSError(f"the download failed {limits.HTTP_RETRIES + 1} times: {cause}")
 
     def _disconnect(self) -> None:
         if self._file is not None:

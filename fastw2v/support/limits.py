@@ -9,6 +9,10 @@ LONGEST_PAGE = 1 << 26  # Bytes. MediaWiki allows 2 MB for one revision.
 HTTP_TIMEOUT = 60  # Seconds of silence after which a server counts as gone.
 
 # Files
+FREE_EXPANSION = 1 << 28  # Bytes that any archive may unpack to, however small it is.
+MOST_EXPANSION = 1000  # Unpacked bytes for each stored one. Text reaches about 5, and repetitive logs about 100.
+LONGEST_HTTP_WAIT = 600  # Seconds. A server that asks for a longer pause is better tried again by the user.
+HTTP_RETRIES = 6  # Tries in a row that bring no data. Their pauses add up to a minute.
 LONGEST_HEADER = 1 << 24  # Bytes. A damaged length must not make us read gigabytes.
 LONGEST_ROW = 1 << 26  # Bytes in a row of a vector file. Real rows have a few thousand.
 
@@ -46,7 +50,7 @@ NUMBERS = {
     "sample": (0, 1e30),
     "min_count": (0, 1e30),
     "ns_exponent": (-100, 100),
-    "init_scale": (1e-6, 1e3),
+    "output_start": (0, 10),
     "smoothing": (0, 1),
     "shift": (1e-30, 1e30),
     "power": (0, 10),

@@ -53,6 +53,20 @@ def row_blocks(array: Array, size: int = 1 << 22) -> list[slice]:
     return [slice(start, min(start + step, len(array))) for start in range(0, len(array), step)]
 
 
+def randomize(rows: Array, seed: int | list[int], workers: int = 1, scale: float = 1) -> None:
+    """Fill rows uniformly within scale / dimensions of zero. These are gensim's draws, with any number of workers."""
+
+    def fill(block: slice) -> None:
+        draws, odd = divmod(block.start * rows.shape[1], 2)  # One draw makes two values.
+        generator = np.random.Generator(np.random.PCG64(seed).advance(draws))
+        values = generator.random(odd + rows[block].size, np.float32)[odd:]
+        values *= 2
+        values -= 1
+        np.divide(values.reshape(-1, rows.shape[1]), rows.shape[1] / scale, out=rows[block])
+
+    list(ordered_map(fill, row_blocks(rows, 1 << 20), workers))
+
+
 def unit(vectors: Array, dtype: Any = None) -> Array:
     """Scale along the last axis to length 1. A zero vector stays zero."""
     lengths = np.sqrt(np.einsum("...i,...i", vectors, vectors, dtype=np.float64))[..., None]

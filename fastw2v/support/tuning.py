@@ -1,6 +1,12 @@
 """Sizes and factors that were chosen for speed, memory or quality, each with its reason."""
 
 # Reading corpora
+REREAD_BYTES = 1 << 22  # A member can be opened again after this much was read, which is enough to tell its format.
+FIRST_HTTP_WAIT = 1.0  # Seconds before the second try, doubled for each later one.
+DATASET_BATCH = 1000  # Rows taken at once where their size is not known. Long documents must still fit in memory.
+MOST_LISTED_COLUMNS = 30  # A message with more would hide its advice.
+FILE_START = 1 << 16  # Bytes from which a file's kind is told. They hold many rows of most tables.
+TITLE_ROWS = 10  # Rows among which a header is sought, since a spreadsheet may have a title above it.
 ARROW_BATCH = 10_000  # Rows that become Python lists at once, so that a large column is never copied whole.
 DUMP_START = 4096  # Bytes in which a dump's root element is sought. It comes within the first few hundred.
 TEXT_BLOCK = 1 << 21  # Bytes that one thread splits at a time. They fit in its cache.
@@ -14,6 +20,12 @@ DUMP_BATCH = 1 << 22  # Bytes of XML for one thread: enough pages to hide the Py
 MOST_DUMP_THREADS = 12  # Each holds a few batches in memory.
 
 # Vector files
+ROW_GROUP = 1 << 26  # Bytes of vectors in a row group. A reader holds one group at a time.
+FEWEST_PRINTABLE = 32  # Bytes. Fewer than these of a binary file may all be printable by chance.
+FEWEST_TO_COMPARE = 32  # Values that must all be longer than a file's last one before that counts as cut.
+SAMPLE = 1 << 20  # Bytes from which a format is told. They hold several rows of the widest real vectors.
+SAMPLE_ROWS = 20  # Enough rows that a few odd keys are outvoted.
+PLAINLY_NUMBERED = 8  # A first row that counts up over this many columns is a header, and no vector.
 FILE_BLOCK = 1 << 20  # Bytes read or written at a time. They stay in cache while they are parsed.
 PRINTED_BLOCK = 1 << 19  # Bytes of vectors printed at a time. Their text is three times as long.
 MOST_FILE_THREADS = 16  # One thread reads or writes for all of them.

@@ -8,8 +8,7 @@ from .._native.text.lexicon import Lexicon
 from ..corpus.selection import TrimRule, by_frequency, least_count, retained_ids
 from ..support import limits
 from ..support.hints import Array, Key
-from ..support.rows import Rows, row_blocks
-from ..support.threads import ordered_map
+from ..support.rows import Rows, randomize
 from ..vectors import rare
 from ..vectors.bags import Bags, NGrams
 from ..vectors.table import Table
@@ -19,20 +18,6 @@ from .settings import Settings
 logger = logging.getLogger(__name__)
 
 
-def randomize(rows: Array, seed: int | list[int], workers: int = 1, scale: float = 1) -> None:
-    """Fill rows uniformly within scale / dimensions of zero. With any number of workers, these are gensim's draws."""
-
-    def fill(block: slice) -> None:
-        draws, odd = divmod(block.start * rows.shape[1], 2)  # One draw makes two values.
-        generator = np.random.Generator(np.random.PCG64(seed).advance(draws))
-        values = generator.random(odd + rows[block].size, np.float32)[odd:]
-        values *= 2
-        values -= 1
-        np.divide(values.reshape(-1, rows.shape[1]), rows.shape[1] / scale, out=rows[block])
-
-    list(ordered_map(fill, row_blocks(rows, 1 << 20), workers))
-
-
 def start_table(settings: Settings, keys: list[Key], counts: Array, ngrams: NGrams | None) -> Table:
     """Untrained vectors for these keys."""
     settings.require_room(len(keys), ngrams.bucket if ngrams else None)
@@ -40,7 +25,7 @@ def start_table(settings: Settings, keys: list[Key], counts: Array, ngrams: NGra
     table = Table(vocabulary, Rows.zeros(len(keys), size, threads))
     if ngrams:
         table.bags = Bags(ngrams, vocabulary, Rows.zeros(ngrams.bucket + len(keys), size, threads))
-    randomize((table.bags.parts if table.bags else table.rows).values, settings.seed, threads, settings.init_scale)
+    randomize((table.bags.parts if table.bags else table.rows).values, settings.seed, threads)
     if table.bags:
         table.bags.show(table.rows, np.arange(len(keys)))
     return table
@@ -89,7 +74,7 @@ def grow_table(
         vocabulary.rare.remember(lexicon, np.where((rows < 0) & (totals < least), totals, 0))
         if len(new):
             start = np.empty((len(new), table.size), np.float32)
-            randomize(start, [settings.seed, old], scale=settings.init_scale)
+            randomize(start, [settings.seed, old])
             if bags:  # A new word starts near what its n-grams say.
                 bags.parts.write(bags.ngrams.bucket + rows[new], start)
             table.rows.write(rows[new], bags.compose(rows[new]) if bags else start)

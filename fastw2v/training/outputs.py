@@ -7,7 +7,7 @@ import numpy as np
 
 from ..corpus.sampling import Noise
 from ..support.hints import Array
-from ..support.rows import Rows
+from ..support.rows import Rows, randomize
 from ..vectors.table import Table
 from . import huffman
 from .settings import Settings
@@ -83,6 +83,19 @@ class Outputs:
         self.nodes = _picked(self.nodes, nodes, len(origins))
         self.links = huffman.extend_tree(links, table.vocabulary.counts[order])
         self.links[order] = self.links[: len(order)].copy()
+
+    def start(self, settings: Settings) -> None:
+        """Give untrained rows random values. From zero, much of a short run would pass before the rows had grown."""
+        for number, rows in enumerate((self.words, self.nodes)):
+            if (
+                rows
+                and settings.output_start
+                and not settings.per_pair
+                and not (rows.values[:99].any() or rows.values.any())
+            ):
+                rows.write([], 0)  # This makes a mapped matrix writable.
+                scale = settings.output_start * (3 * settings.vector_size) ** 0.5
+                randomize(rows.values, [settings.seed, 0, 1 + number], settings.threads, scale)
 
     def noise(self, counts: Array, exponent: float) -> Noise:
         """The noise distribution. It is kept between epochs and calls, while the counts stay the same."""

@@ -12,8 +12,6 @@ from ..support import tuning
 from ..support.hints import Array
 from .settings import Settings
 
-X: dict = {}
-
 
 class Steps(NamedTuple):
     """What decides the shape of the steps on one corpus."""
@@ -30,20 +28,19 @@ class Steps(NamedTuple):
         The risk grows with the learning rate, and with the chance that two of them have the same word.
         """
         settings, negative, repeats = self.settings, self.settings.negative, self.repeat_chance
+        most = kernel.build.STEP_INPUTS
         if settings.per_pair:
-            return Shape(inputs=1)._replace(**X.get("shape", {}))
-        inputs = next((n for n in range(16, 1, -1) if alpha * n * (1 + 4 * n * repeats) <= tuning.STEP_LOAD), 1)
+            return Shape(inputs=1, ring=3 * negative)  # Rows that are fetched earlier push others out of the cache.
+        inputs = next((n for n in range(most, 1, -1) if alpha * n * (1 + 4 * n * repeats) <= tuning.STEP_LOAD), 1)
         if self.total_ids < tuning.SHARE_FROM:
             return Shape(inputs)
         # Three centres need eight output rows in the registers, unless they have several steps' worth of noise words.
         widest = 3 if negative >= (3 if kernel.build.STEP_OUTPUTS >= 8 else 9) else 2
         for centres in range(widest if self.shareable else 1, 1, -1):
             noise_words = negative if centres == 3 else math.ceil(0.8 * negative)
-            load = centres * (min(self.context, 16) if settings.sg else tuning.CBOW_LOAD) * negative / noise_words
+            load = centres * (min(self.context, most) if settings.sg else tuning.CBOW_LOAD) * negative / noise_words
             if alpha * load <= tuning.SHARED_LOAD and alpha * load**2 * repeats <= tuning.SHARED_REPEATS:
-                return self._with_ring(Shape(16, centres, noise_words, baseline=tuning.BASELINE), load)._replace(
-                    **X.get("shape", {})
-                )
+                return self._with_ring(Shape(most, centres, noise_words, baseline=tuning.BASELINE), load)
         return self._with_ring(
             Shape(inputs, 1, negative), min(self.context, inputs) if settings.sg else tuning.CBOW_LOAD
         )

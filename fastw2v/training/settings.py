@@ -32,7 +32,7 @@ class Settings(CommonSettings):
     softmax: bool = False
     reread: bool = False
     shuffle: bool = True
-    init_scale: float = 1.0
+    output_start: float = 0.3
 
     @property
     def reach(self) -> tuple[int, int]:

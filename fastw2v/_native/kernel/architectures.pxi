@@ -114,5 +114,6 @@ cdef inline void cbow_windows(Job* job, RowList context, Targets centres, const 
         for v in range(whole_vectors(job.predictor.width).vectors):
             vstore(changes[p] + v * LANES, splat(0))
     mix(job, context, hidden, forward, False)
-    predict(&job.predictor, hidden, changes, centres.count, Targets(centres.words, centres.count, &masks[0], centres.layout))
+    centres.masks = &masks[0]
+    predict(&job.predictor, hidden, changes, centres.count, centres)
     mix(job, context, changes, backward, True)

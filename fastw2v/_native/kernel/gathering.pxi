@@ -103,7 +103,9 @@ cdef inline void mix_strip(
             vstore(hidden[p] + at + k * LANES, vmul(sums[p][k], splat(factors[p])))
 
 
-cdef inline void sized_mix(Job* job, RowList listed, Row* hidden, int m, const float* factors, bint back) noexcept nogil:
+cdef inline void sized_mix(
+    Job* job, RowList listed, Row* hidden, int m, const float* factors, bint back
+) noexcept nogil:
     cdef Width width = job.predictor.width
     cdef Py_ssize_t v = 0
     while v + WINDOW_STRIP <= width.vectors:

@@ -12,7 +12,7 @@ from libc.string cimport memcpy, memset
 from ..counts.glove_tiles cimport Cell
 from ..search.structs cimport *
 from ..shared.bits cimport trailing_zeros
-from ..shared.rng cimport below, random_at, spread_at
+from ..shared.rng cimport below, golden_step, random_at, spread_at
 from ..shared.simd cimport *
 from ..text.lexicon cimport END
 from .structs cimport *

@@ -1,21 +1,22 @@
 # Noise words from an alias table, drawn ahead so that their rows are in cache when they are needed.
-# The draws are spread evenly, so each word comes up about as often as it should even in a short time.
 #
 # They wait in a ring. Each use moves on one place, and every `reuse`-th use replaces the word that
 # it took. The ring's length is odd and `reuse` is a power of two, so each word serves `reuse` times.
 
 cdef void draw_batch(Noise* noise) noexcept nogil:
-    cdef uint64_t draw
+    """Turn the waiting draws into words, and make the next ones, whose entries of the table are prefetched."""
+    cdef const uint32_t* table = noise.table
+    cdef uint64_t words = noise.words, seed = noise.seed, drawn = noise.drawn, draw
     cdef uint32_t word, keep
     cdef int i
     for i in range(NOISE_BATCH):
-        draw = spread_at(noise.seed, 0, noise.drawn + i)
-        # The whole part of draw * words / 2 ** 64 is the word, and its fraction is compared with the threshold.
-        draw = (draw >> 32) * noise.words + ((draw & 0xFFFFFFFFU) * noise.words >> 32)
-        word = draw >> 32
-        prefetch(noise.table + 2 * <size_t>below(spread_at(noise.seed, 0, noise.drawn + NOISE_BATCH + i), noise.words))
-        keep = -<uint32_t>(<uint32_t>draw < noise.table[2 * <size_t>word])
-        noise.batch[i] = (word & keep) | (noise.table[2 * <size_t>word + 1] & ~keep)
+        word = noise.draws[i] >> 32
+        keep = -<uint32_t>(<uint32_t>noise.draws[i] < table[2 * <size_t>word])
+        noise.batch[i] = (word & keep) | (table[2 * <size_t>word + 1] & ~keep)
+        # The whole part of draw * words / 2 ** 64 is a word, and the fraction is compared with that word's threshold.
+        draw = random_at(seed, drawn + i)
+        noise.draws[i] = (draw >> 32) * words + ((draw & 0xFFFFFFFFU) * words >> 32)
+        prefetch(table + 2 * (noise.draws[i] >> 32))
     noise.drawn += NOISE_BATCH
     noise.left = NOISE_BATCH
 
@@ -30,7 +31,10 @@ cdef inline uint32_t fresh_word(Noise* noise) noexcept nogil:
 cdef void start_noise(Noise* noise, uint64_t seed) noexcept nogil:
     cdef uint32_t i
     noise.seed = seed
-    noise.drawn = noise.uses = noise.at = noise.left = 0
+    memset(noise.draws, 0, sizeof(noise.draws))
+    noise.drawn = 0
+    draw_batch(noise)  # This only makes the first draws, so its words are not used.
+    noise.uses = noise.at = noise.left = 0
     for i in range(noise.length):
         noise.ring[i] = fresh_word(noise)
 

@@ -9,13 +9,13 @@ cdef void fill_patterns(Predictor* predictor) noexcept nogil:
 
     So the expected gradient is that of a fresh set of noise words for each pair, however few a step has.
     """
-    cdef int slots = predictor.centres + predictor.noise_words, mask, j
+    cdef int slots = predictor.centres + predictor.noise_words, first_step = min(slots, MAX_OUTPUTS), mask, j
     cdef float noise
     predictor.noise_weight = predictor.negative / <float>max(predictor.noise_words, 1)
     for mask in range(1 << predictor.centres):
         noise = -bit_count(mask) * predictor.noise_weight
         for j in range(SLOTS):
-            predictor.patterns[0][mask][j] = mask >> j & 1 if j < predictor.centres else noise * (j < min(slots, MAX_OUTPUTS))
+            predictor.patterns[0][mask][j] = mask >> j & 1 if j < predictor.centres else noise * (j < first_step)
             predictor.patterns[1][mask][j] = noise * (j < MAX_OUTPUTS)
             predictor.patterns[2][mask][j] = noise * (j < slots % MAX_OUTPUTS)
 
@@ -39,15 +39,20 @@ cdef void set_weights(Predictor* predictor, const Mask* masks, int n, int kind) 
     memset(predictor.weights + n * SLOTS, 0, SLOTS * sizeof(float))
 
 
-cdef inline void sample_negatives(Predictor* predictor, Row* x, Row* dx, int n, Targets targets) noexcept nogil:
-    """Negative sampling: each target makes true pairs, and each noise word makes false ones."""
+cdef inline void sample_negatives(
+    Predictor* predictor, Row* x, Row* dx, int n, Targets targets, int slots
+) noexcept nogil:
+    """Negative sampling: each target makes true pairs, and each noise word makes false ones.
+
+    `slots` is a constant that is no less than the predictor's centres.
+    """
     cdef Row o[MAX_OUTPUTS]
     cdef Weights outputs = predictor.outputs  # No store can change a local copy, so it stays in registers.
     cdef int32_t words[MAX_CENTRES]
     cdef int32_t word
-    cdef int i, m, kind = 0, first = predictor.centres, left = first + predictor.noise_words
+    cdef int i, m, kind = 0, first = predictor.centres if slots > 1 else 1, left = first + predictor.noise_words
     cdef uint64_t layout
-    for i in range(MAX_CENTRES):  # The last target fills the spare slots, where its weight is zero.
+    for i in range(slots):  # The last target fills the spare slots, where its weight is zero.
         words[i] = targets.words[min(i, targets.count - 1)]
         o[i] = row_of(&outputs, words[i])
     while left:
@@ -58,7 +63,7 @@ cdef inline void sample_negatives(Predictor* predictor, Row* x, Row* dx, int n, 
         for i in range(first, m):
             word = <int32_t>next_noise(&predictor.noise, &outputs, predictor.width)
             o[i] = row_of(&outputs, word)
-            if (word == words[0]) | (word == words[1]) | (word == words[2]) | (word == words[3]):
+            if (word == words[0]) | (slots > 1 and (word == words[1]) | (word == words[2]) | (word == words[3])):
                 spare_targets(predictor, targets, word, n, predictor.weights + i)
         if predictor.pulled:
             sum_excess(predictor, o + first, m - first)
@@ -157,5 +162,7 @@ cdef inline void predict(Predictor* predictor, Row* x, Row* dx, int n, Targets t
         full_softmax(predictor, x, dx, n, targets.words[0])
     if predictor.links:
         follow_tree(predictor, x, dx, n, targets.words[0])
-    if predictor.negative:
-        sample_negatives(predictor, x, dx, n, targets)
+    if predictor.centres > 1:
+        sample_negatives(predictor, x, dx, n, targets, MAX_CENTRES)
+    elif predictor.negative:
+        sample_negatives(predictor, x, dx, n, targets, 1)

@@ -15,7 +15,7 @@ cdef inline Py_ssize_t permuted(uint64_t place, uint64_t count, uint64_t key) no
         bits += 1
     while True:
         for turn in range(4):
-            place = (place * 0x9E3779B97F4A7C15ULL + (key >> 13 * turn)) & ((1ULL << bits) - 1)
+            place = (place * golden_step() + (key >> 13 * turn)) & ((1ULL << bits) - 1)
             place ^= place >> (bits // 2)
         if place < count:
             return place
@@ -25,7 +25,8 @@ cdef inline Py_ssize_t cell_start(Shuffle* order, Text* text, Py_ssize_t place) 
     """Where in the corpus the cell lies that is visited at this place."""
     cdef Py_ssize_t first = place // order.group_cells * order.group_cells
     cdef Py_ssize_t count = min(order.group_cells, (text.length + order.cell - 1) // order.cell - first)
-    cdef Py_ssize_t at = (first + permuted(place - first, count, random_at(random_at(text.seed + 1, text.epoch), first))) * order.cell
+    cdef uint64_t key = random_at(random_at(text.seed + 1, text.epoch), first)
+    cdef Py_ssize_t at = (first + permuted(place - first, count, key)) * order.cell
     return order.blocks[at // order.block] * order.block + at % order.block
 
 
@@ -44,7 +45,9 @@ cdef inline Py_ssize_t next_start(Text* text, Py_ssize_t at, Py_ssize_t limit) n
     return at
 
 
-cdef Py_ssize_t shuffled_spans(Shuffle* order, Text* text, Py_ssize_t first, Py_ssize_t cells, Span* spans) noexcept nogil:
+cdef Py_ssize_t shuffled_spans(
+    Shuffle* order, Text* text, Py_ssize_t first, Py_ssize_t cells, Span* spans
+) noexcept nogil:
     """Set `start` and `stop` of a span for each of these places whose cell starts a sentence. Returns their number."""
     cdef Py_ssize_t i, count = 0, start, stop, line
     for i in range(cells):

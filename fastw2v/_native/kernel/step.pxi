@@ -49,7 +49,9 @@ cdef inline vec logistic(vec scores, vec weights, vec* loss) noexcept nogil:
     return vdiv(e, total)
 
 
-cdef inline void find_factors(Predictor* predictor, float* g, const float* weights, size_t count, Variant variant) noexcept nogil:
+cdef inline void find_factors(
+    Predictor* predictor, float* g, const float* weights, size_t count, Variant variant
+) noexcept nogil:
     """Turn `count` scores into their gradient factors g, and tally them."""
     cdef Tally* tally = &predictor.tally
     cdef vec loss = vload(tally.loss), squares = vload(tally.squares), slopes = splat(0), noise = splat(0)

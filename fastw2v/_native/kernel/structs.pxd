@@ -60,6 +60,7 @@ cdef struct Noise:
     const uint32_t* table  # For each word, it holds the threshold under which the word is taken, and its alias.
     uint32_t words, reuse, uses, length, at, left
     uint64_t seed, drawn
+    uint64_t draws[NOISE_BATCH]
     uint32_t batch[NOISE_BATCH]
     uint32_t ring[MAX_RING]
 

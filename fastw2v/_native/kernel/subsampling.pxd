@@ -18,7 +18,9 @@ cdef struct Span:
     Py_ssize_t begin, first, last, end  # It writes kept[begin:end], where those in first:last are centres.
 
 
-cdef inline Text text_of(const int32_t[::1] ids, const uint32_t[:, ::1] lookup, uint64_t seed, uint64_t epoch) noexcept nogil:
+cdef inline Text text_of(
+    const int32_t[::1] ids, const uint32_t[:, ::1] lookup, uint64_t seed, uint64_t epoch
+) noexcept nogil:
     return Text(&ids[0], ids.shape[0], &lookup[0, 0] + 2, seed, epoch)
 
 
@@ -35,7 +37,9 @@ cdef inline Py_ssize_t skip_words(Text* text, Py_ssize_t at, Py_ssize_t limit, P
     return at
 
 
-cdef inline Span span_of(Text* text, Py_ssize_t start, Py_ssize_t stop, Py_ssize_t left, Py_ssize_t right) noexcept nogil:
+cdef inline Span span_of(
+    Text* text, Py_ssize_t start, Py_ssize_t stop, Py_ssize_t left, Py_ssize_t right
+) noexcept nogil:
     """Describe ids[start:stop], with the context that windows of `left` and `right` words need beyond its ends."""
     cdef Py_ssize_t before = skip_words(text, start - 1, -1, left) + 1
     cdef Py_ssize_t after = skip_words(text, stop, text.length, right * (stop > 0 and text.ids[stop - 1] != END))

@@ -85,9 +85,10 @@ cdef class Trainer:
         cdef Job job = self.job
         cdef Predictor* predictor = &job.predictor
         cdef bint plain = not (job.bags.starts or job.tags.starts or predictor.links or self.softmax)
+        cdef bint unlocked = not (job.inputs.locks or job.inputs.frozen)
         if shape.baseline and not plain:
             raise ValueError("only plain negative sampling can have a baseline")
-        if not 1 <= shape.centres <= (MAX_CENTRES if plain and (job.skipgram or not (job.inputs.locks or job.inputs.frozen)) else 1):
+        if not 1 <= shape.centres <= (MAX_CENTRES if plain and (job.skipgram or unlocked) else 1):
             raise ValueError("only plain negative sampling can serve several centres in a step, and at most four")
         job.tile, predictor.centres = max(1, min(shape.inputs, MAX_INPUTS)), shape.centres
         predictor.noise_words = shape.noise_words or predictor.negative
@@ -140,7 +141,8 @@ cdef class Trainer:
                 place_copies(&predictor.nodes, place_copies(&predictor.outputs, copies))
                 predictor.logits = job.scratch + scratch if logits else NULL
                 kept = <int32_t*>(job.scratch + scratch + logits)
-                job.context, job.offsets, job.masks = kept + room, kept + room + context, <Mask*>(kept + room + 2 * context)
+                job.context, job.offsets = kept + room, kept + room + context
+                job.masks = <Mask*>(job.offsets + context)
                 for i in range(count):
                     fetch_lookups(&text, spans + min(i + 1, count - 1))
                     subsample(&text, spans + i, kept, spans[i - 1].end if i else 0)
@@ -165,8 +167,8 @@ cdef class Trainer:
         """The ranges of the corpus that `train` visits under an order. This is for tests of the order alone."""
         cdef Text text = Text(&ids[0], ids.shape[0], NULL, seed, self.epoch)
         cdef Span span
-        cdef Py_ssize_t place
-        places = range((start + self.shuffle.cell - 1) // self.shuffle.cell, (stop + self.shuffle.cell - 1) // self.shuffle.cell)
+        cdef Py_ssize_t place, cell = self.shuffle.cell
+        places = range((start + cell - 1) // cell, (stop + cell - 1) // cell)
         return [(span.start, span.stop) for place in places if shuffled_spans(&self.shuffle, &text, place, 1, &span)]
 
     def step(self, input_rows, output_rows, weights, float alpha):

@@ -10,7 +10,9 @@ cdef enum:
     MEAN_WORDS = 4096  # The running mean covers about this many noise words. A shorter one adds a scatter of its own.
 
 
-cdef inline void excess_vector(Predictor* predictor, Row* noise, int count, float rate, float unit, Py_ssize_t at, int part) noexcept nogil:
+cdef inline void excess_vector(
+    Predictor* predictor, Row* noise, int count, float rate, float unit, Py_ssize_t at, int part
+) noexcept nogil:
     cdef vec mean = vload(predictor.mean_noise + at), excess = vmul(mean, splat(-count))
     cdef int j
     for j in range(count):
@@ -20,7 +22,8 @@ cdef inline void excess_vector(Predictor* predictor, Row* noise, int count, floa
 
 
 cdef inline void sized_excess(Predictor* predictor, Row* noise, int count) noexcept nogil:
-    cdef float rate = 1 / <float>predictor.noise_seen, unit = predictor.alpha * predictor.baseline * predictor.noise_weight
+    cdef float rate = 1 / <float>predictor.noise_seen
+    cdef float unit = predictor.alpha * predictor.baseline * predictor.noise_weight
     cdef Py_ssize_t v
     for v in range(predictor.width.vectors):
         excess_vector(predictor, noise, count, rate, unit, v * LANES, 0)

@@ -24,7 +24,9 @@ cdef inline void fetch_word(Job* job, int32_t word) noexcept nogil:
     fetch_target(&job.predictor, word)
 
 
-cdef void lay_out(Job* job, Py_ssize_t left, Py_ssize_t right, Py_ssize_t low, Py_ssize_t high, int count) noexcept nogil:
+cdef void lay_out(
+    Job* job, Py_ssize_t left, Py_ssize_t right, Py_ssize_t low, Py_ssize_t high, int count
+) noexcept nogil:
     """List the words from offset `low` to `high` that are in the window of any of `count` centres, with their masks."""
     cdef Py_ssize_t n = 0, d
     cdef unsigned mask
@@ -52,7 +54,9 @@ cdef inline void train_windows(
     if (last[0] ^ left) | (last[1] ^ right) | (last[2] ^ low) | (last[3] ^ high) | (last[4] ^ count):
         lay_out(job, left, right, low, high, count)
     cdef RowList context = RowList(rows, job.context_size)
-    cdef Targets targets = Targets(centres, count, job.masks, job.layouts) if job.predictor.centres > 1 else one_target(centres)
+    cdef Targets targets = Targets(centres, count, job.masks, job.layouts)
+    if job.predictor.centres == 1:
+        targets = one_target(centres)
     for i in range(context.count):
         rows[i] = centres[job.offsets[i]]
     if job.skipgram and tags.count:
