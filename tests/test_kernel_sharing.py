@@ -84,7 +84,7 @@ def test_steps_shrink_with_the_risk_of_overshooting(kernel, sg):
     assert planned()[1:3] == ((3, 5) if kernel.STEP_OUTPUTS == 8 else (2, 4))
     assert {planned(**risk).centres for risk in ({"alpha": 0.2}, {"repeats": 1 / 12}, {"ids": 10**5})} == {1}
     assert (planned(per_pair=True).reuse, planned(per_pair=True)[:2], planned(alpha=0.5)[:2]) == (1, (1, 1), (1, 1))
-    assert (planned().reuse, planned(repeats=0, alpha=0.02, context=50).reuse) == (4, 1 if sg else 4)
+    assert (planned().reuse, planned(repeats=0, alpha=0.02, context=50, negative=9).reuse) == (4, 1 if sg else 4)
 
 
 @pytest.mark.parametrize("sg", [0, 1])

@@ -107,7 +107,7 @@ def test_redirected_streams(corpus_file):
     lines = Path("vocab").read_text().splitlines()
     assert (lines[0], len(lines)) == ("a1 9", 701)
     done = subprocess.run(command("info /dev/stdin"), input="\n".join(lines[1:]).encode(), capture_output=True)
-    assert b"only once" in done.stderr
+    assert b"keys\t700" in done.stdout
 
 
 @pytest.mark.parametrize("model", ["lsa", "word2vec"])

@@ -172,7 +172,9 @@ def test_loss_starts_at_chance_and_ignores_the_worker_count():
 
 def test_loss_does_not_stall_at_float32s_limit():
     rows = np.random.default_rng(0).integers(50_000, size=(2500, 100))
-    model = Word2Vec(rows, sg=1, alpha=0, min_alpha=0, window=None, vector_size=1, epochs=2, min_count=1, sample=0)
+    model = Word2Vec(
+        rows, sg=1, alpha=0, min_alpha=0, window=None, vector_size=1, epochs=2, min_count=1, sample=0, output_start=0
+    )
     assert model.get_latest_training_loss() == pytest.approx(2 * 2500 * 9900 * 6 * math.log(2), rel=1e-4)
     assert model.get_latest_training_loss() > 2**27
 

@@ -71,7 +71,7 @@ class Spool:
             for part in parts:
                 data = part.view(np.uint8).data
                 while data:
-                    data = data[self._file.write(data) :]
+                    data = data[self._file.write(data[: tuning.SPOOL_WRITE]) :]
         except OSError as error:
             if self._file:
                 self._file.close()

@@ -1,6 +1,7 @@
 """Sizes and factors that were chosen for speed, memory or quality, each with its reason."""
 
 # Reading corpora
+SPOOL_WRITE = 1 << 16  # Bytes. Linux caches a larger write as one page, and a scattered read would map all of it.
 REREAD_BYTES = 1 << 22  # A member can be opened again after this much was read, which is enough to tell its format.
 FIRST_HTTP_WAIT = 1.0  # Seconds before the second try, doubled for each later one.
 DATASET_BATCH = 1000  # Rows taken at once where their size is not known. Long documents must still fit in memory.
@@ -50,7 +51,7 @@ ANALOGY_CANDIDATES = 5  # Other spellings of a question's own words may come bef
 
 # Training
 SHUFFLE_BLOCK = 1 << 16  # Ids of a corpus on disk that are read in one piece: 256 KB, which repays a seek.
-SHUFFLE_GROUP = 256  # Blocks from all over that corpus whose sentences are mixed. They take 64 MB of memory.
+SHUFFLE_GROUP = 128  # Blocks from all over that corpus whose sentences are mixed. They take 32 MB of memory.
 PAD_FROM = 4  # Ids for each row of a matrix. A run this long repays copying the rows into a padded matrix.
 POOL_FROM = 8  # Words for each noise word that a run needs. Drawing so few is quicker than building an alias table.
 HOST_CANDIDATES = 256  # Old words that are considered as the neighbour of each new word in the Huffman tree.
@@ -62,6 +63,7 @@ STEP_LOAD = 0.6  # The learning rate times the pairs in a step. With few keys, t
 SHARED_LOAD = 1.5  # The same for a noise word that serves several windows. Its slope is lower than a true pair's.
 SHARED_REPEATS = 0.05  # The part of that load which falls on repeated words. Above it, windows share no step.
 CBOW_LOAD = 6  # One window of CBOW moves the rows about as far as this many pairs of skip-gram do.
+SUBWORD_LOAD = 4  # The same for one pair of skip-gram with subwords, whose noise words return within a few windows.
 BASELINE = 0.75  # Of the noise words' mean slope. Neighbours were the most stable between seeds near this share.
 NOISE_PAIRS = 80  # Pairs that one noise word serves while its row is in cache. More make its row jump about.
 SHARE_FROM = 2_000_000  # Ids in all epochs. A smaller job is quick anyway, so its windows share no noise words.

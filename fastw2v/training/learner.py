@@ -128,7 +128,9 @@ class Learner:
         shareable = not (self.table.bags or settings.hs or settings.softmax) and (
             self.locks is None or bool(settings.sg)
         )
-        steps = plans.Steps(settings, repeat_chance, plans.usual_context(settings, corpus), total, shareable)
+        steps = plans.Steps(
+            settings, repeat_chance, plans.usual_context(settings, corpus), total, shareable, bool(self.table.bags)
+        )
         objective = Objective(noise=noise.table(draws, [seed, position.epoch]) if negative else None, negative=negative)
         sharing = plans.copy_plan(settings, plans.busiest(*shares), self.links, total)
         size, finished, paused = plans.chunk_size(settings, len(self.counts), corpus, stop), dict[int, Trained](), False

@@ -21,6 +21,7 @@ class Steps(NamedTuple):
     context: int
     total_ids: int
     shareable: bool  # Whether the kernel can serve several windows in one step of this model.
+    subwords: bool = False
 
     def shape(self, alpha: float) -> Shape:
         """Pairs in one step do not see each other's changes, so together they can overshoot.
@@ -41,9 +42,9 @@ class Steps(NamedTuple):
             load = centres * (min(self.context, most) if settings.sg else tuning.CBOW_LOAD) * negative / noise_words
             if alpha * load <= tuning.SHARED_LOAD and alpha * load**2 * repeats <= tuning.SHARED_REPEATS:
                 return self._with_ring(Shape(most, centres, noise_words, baseline=tuning.BASELINE), load)
-        return self._with_ring(
-            Shape(inputs, 1, negative), min(self.context, inputs) if settings.sg else tuning.CBOW_LOAD
-        )
+        # With subwords, each pair of skip-gram is a step of its own, but neighbouring steps have the same input.
+        pairs = tuning.SUBWORD_LOAD if self.subwords else min(self.context, inputs)
+        return self._with_ring(Shape(inputs, 1, negative), pairs if settings.sg else tuning.CBOW_LOAD)
 
     def _with_ring(self, shape: Shape, load: float) -> Shape:
         """A noise word that is used again is still in this core's cache. It returns once the window has moved on."""
