@@ -93,6 +93,7 @@ class Worker:
 
     def _text_shares(self, learner: Learner, lookup: Array, start: int, stop: int) -> Array:
         """A sorted corpus has some words far more often in one round than overall."""
+        start, stop = (0, self.corpus.length) if learner.settings.shuffle else (start, stop)
         usual = learner.counts * keep_chances(learner.counts, learner.settings.sample)
         rows, chances = lookup[self.corpus.ids()[start : stop : (stop - start) // tuning.SAMPLED_IDS + 1] + 1].T
         seen = np.bincount(np.minimum(rows, len(usual)), chances, len(usual) + 1)[:-1]

@@ -49,7 +49,7 @@ class Word2Vec(Saved):
     ----------
     sentences, corpus_file : corpus, optional
         Under either name: a path, URL, directory or open file with one sentence a line, a list of paths, any
-        iterable of token lists, an array of integer ids, or a corpus object such as `LineSentence`.
+        iterable of token lists, an array of integer ids, a table, or a corpus object such as `TextColumn`.
     vector_size : int
         The number of dimensions.
     alpha, min_alpha : float

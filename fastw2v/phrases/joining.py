@@ -202,23 +202,29 @@ class PhrasedCorpus(Source):
     def __init__(self, phrases: Joining, corpus: Any) -> None:
         self.phrases, self.corpus = phrases, corpus
 
+    def _source(self) -> Source:
+        source = open_corpus(self.corpus)
+        if isinstance(self.corpus, Iterator):  # What a look at its first rows has shown must not be forgotten.
+            self.corpus = source
+        return source
+
     @property
     def one_shot(self) -> bool:
         """Whether the corpus can be read only once."""
-        return open_corpus(self.corpus).one_shot
+        return self._source().one_shot
 
     def pieces(self, workers: int, progress: Progress) -> Generator[Piece, None, None]:
-        with closing(open_corpus(self.corpus).pieces(workers, progress)) as source:
+        with closing(self._source().pieces(workers, progress)) as source:
             rules, pieces = self.phrases.rules_for_pieces(source)
             yield from rules.joined(pieces)
 
     def preprocessing(self) -> dict[str, Any]:
         """Return how the text was split and joined, for a model to remember."""
-        before = open_corpus(self.corpus).preprocessing()
+        before = self._source().preprocessing()
         return before | {"phrases": [*before.get("phrases", ()), self.phrases.current_rules().settings()]}
 
     def files(self) -> list[File]:
-        return open_corpus(self.corpus).files()
+        return self._source().files()
 
     def documents(self) -> Source:
         return PhrasedCorpus(self.phrases, open_corpus(self.corpus, documents=True))

@@ -116,6 +116,8 @@ class Bags:
             expected[known] = self._before_edits[words[known]]
         # Sums are rounded differently by other processors and libraries, and such differences are no edits.
         edited = ~(np.abs(wanted - expected).max(1) <= 1e-5 * np.abs(expected).max(1))
+        if not edited.any() and len(words) == len(vectors.values) and not self.handed_out:
+            self._agreed = vectors, vectors.writes
         if edited.any():
             own, sizes = self.ngrams.bucket + words[edited], np.diff(self.lists()[0])[words[edited], None]
             self.parts.write(own, self.parts.values[own] + (wanted - composed)[edited] * sizes)

@@ -6,7 +6,7 @@ from ..shared.simd cimport LANES, REGISTERS
 
 cdef enum:
     MAX_INPUTS = 16  # One step takes at most this many input rows.
-    MAX_OUTPUTS = 5 + REGISTERS // 10  # The values and the changes of this many output rows fit in the registers.
+    MAX_OUTPUTS = 4 + REGISTERS // 8  # The values and the changes of 6 rows fit in 16 registers, and of 8 in 32.
     MAX_CENTRES = 4  # One step serves at most this many windows.
     SLOTS = 8  # This many floats are set aside for the scores of one input row.
     MAX_RING = 511  # At most this many noise words wait to be used.
