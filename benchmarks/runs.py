@@ -53,6 +53,8 @@ def in_fresh_process(function, *args):
 def _library(name, mode, corpus, settings):
     if build := settings.pop("build", None):
         os.environ["FASTW2V_KERNEL"] = build
+        if build != import_module("fastw2v._native.kernel").BUILD:
+            raise RuntimeError("fastw2v was imported before its build could be chosen")
     kind = getattr(import_module(f"{name}.models"), settings.pop("model", "Word2Vec"))
     LineSentence = import_module("gensim.models.word2vec" if name == "gensim" else name).LineSentence
     if mode == "lists":

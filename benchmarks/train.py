@@ -12,8 +12,6 @@ from hardware import describe_machine
 from runs import train
 from scoring import add_options, quality, stability
 
-from fastw2v import presets
-
 SKIPGRAM = {"sg": 1, "vector_size": 100}
 CBOW = {"sg": 0, "vector_size": 100}
 
@@ -24,12 +22,19 @@ ROWS = {
     "cbow": ("CBOW, 100 dimensions", CBOW, {}),
     "per-pair": ("Skip-gram, `per_pair=True`", SKIPGRAM, {"per_pair": True}),
     "avx2": ("Skip-gram, AVX2 build", SKIPGRAM, {"build": "avx2"}),
-    "quick": ("`presets.QUICK`", SKIPGRAM, presets.QUICK),
-    "text": ("`presets.TEXT`", SKIPGRAM, presets.TEXT),
+    "quick": ("`presets.QUICK`", SKIPGRAM, {}),
+    "text": ("`presets.TEXT`", SKIPGRAM, {}),
     "lists": ("CBOW, on lists of strings", CBOW, {}),
     "cbow-hs": ("CBOW, hierarchical softmax", CBOW | {"hs": 1, "negative": 0}, {}),
 }
 COLUMNS = "Setting", "Trainer", "Seconds", "Ratio", "Round trip, ns", "Analogies", "Similarity", "Stability", "Peak MB"
+
+
+def own_settings(row):
+    # Each run's process imports this file again. At the top, this would fix the build and add to gensim's memory.
+    from fastw2v import presets
+
+    return {"quick": presets.QUICK, "text": presets.TEXT}.get(row, ROWS[row][2])
 
 
 def print_row(label, name, runs, ours, args):
@@ -50,7 +55,7 @@ def measure(rows, mode, args):
     for seed in range(1, args.seeds + 1):
         settings = {**shared, "epochs": args.epochs, "workers": args.workers, "seed": seed}
         for row in rows:
-            runs[row].append(train("fastw2v", args.corpus, settings | ROWS[row][2], mode))
+            runs[row].append(train("fastw2v", args.corpus, settings | own_settings(row), mode))
         for peer in ["gensim", *programs] * (seed <= args.peer_runs):
             runs[peer].append(train(peer, args.corpus, settings, mode))
     for row in rows:
@@ -59,7 +64,8 @@ def measure(rows, mode, args):
         for peer in ["gensim", *programs * (row == "sg")] * bool(args.peer_runs):
             print_row("", os.path.basename(peer), runs[peer], ours, args)
         if row in ("quick", "text") and args.peer_runs:  # A better setting must not pass for a faster trainer.
-            print_row("", "gensim, same settings", [train("gensim", args.corpus, settings | ROWS[row][2])], ours, args)
+            run = train("gensim", args.corpus, settings | own_settings(row))
+            print_row("", "gensim, same settings", [run], ours, args)
 
 
 def main():
