@@ -1,4 +1,5 @@
 import importlib
+import signal
 import threading
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -104,3 +105,9 @@ def serve(monkeypatch):
                 server.shutdown()
 
     return serving
+
+
+@pytest.fixture(autouse=True, scope="session")
+def ctrl_c_is_heard():
+    """A shell's background jobs ignore SIGINT, and the tests of Ctrl-C would then train on for minutes."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
