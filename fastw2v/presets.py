@@ -7,7 +7,7 @@ Both are for text of a million tokens or more. On a small vocabulary, their `sam
 from typing import Any
 
 QUICK: dict[str, Any] = {"sg": 1, "epochs": 3, "alpha": 0.055, "sample": 1.5e-4}
-"""The scores of gensim's default skip-gram, in the least time."""
+"""About the scores of gensim's default skip-gram, in the least time."""
 
 TEXT: dict[str, Any] = {"sg": 1, "epochs": 15, "alpha": 0.03, "sample": 1e-4}
 """Clearly better vectors, in a fraction of gensim's time."""
