@@ -148,7 +148,7 @@ def check_output(args: Arguments, inputs: Sequence[File]) -> None:
         If its format needs a library that is missing.
     """
     if args.format == "gensim":
-        require("gensim", "gensim")
+        require("gensim")
     if args.format in exports.FILES:
         exports.check_folder(args.output, args.format, inputs)
     else:

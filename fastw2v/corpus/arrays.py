@@ -54,7 +54,7 @@ class RaggedArray(Source):
         last = len(ends) if start + tuning.PIECE_IDS > len(self.values) else last
         return encode_integers(values.view(np.uint64), signed, ends[first:last].astype(np.int64) - start)
 
-    def pieces(self, workers: int, progress: Progress) -> Generator[Piece, None, None]:
+    def pieces(self, workers: int, progress: Progress) -> Generator[Piece]:
         progress.expect(len(self.values) + len(self), " words")
         starts = range(0, len(self.values) + 1, tuning.PIECE_IDS)
         with closing(ordered_map(self._encode, starts, min(workers, tuning.MOST_READERS))) as pieces:

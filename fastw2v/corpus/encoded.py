@@ -2,7 +2,7 @@
 
 from collections.abc import Generator, Iterable
 from functools import cached_property
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from xxhash import xxh3_64
@@ -16,7 +16,7 @@ from ..support.progress import Progress
 from ..support.spool import Spool
 
 # Some ids, with the lexicon that numbers them. A sentence may run on into the next piece.
-Piece: TypeAlias = tuple[Lexicon, Array]
+type Piece = tuple[Lexicon, Array]
 
 
 def lexicon_of(keys: list[Any]) -> Piece:
@@ -69,7 +69,7 @@ class EncodedCorpus:
             done += len(parts[-1])
         return np.concatenate(ends), np.concatenate(parts)
 
-    def pieces(self, progress: Progress) -> Generator[Piece, None, None]:
+    def pieces(self, progress: Progress) -> Generator[Piece]:
         progress.expect(self.length, " words")
         for start in range(0, self.length, tuning.SCAN_IDS):
             progress.advance(min(tuning.SCAN_IDS, self.length - start))

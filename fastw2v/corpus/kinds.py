@@ -4,7 +4,7 @@ import csv
 import json
 import os
 import re
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 
 from ..support import tuning
 from ..support.errors import FormatError
@@ -13,7 +13,7 @@ from ..support.hints import File
 from ..support.paths import compression_of, name_of
 from .dump import looks_like_dump
 
-Kind: TypeAlias = Literal["text", "empty", "dump", "parquet", "json", "csv"]
+type Kind = Literal["text", "empty", "dump", "parquet", "json", "csv"]
 
 
 COLUMN_NAME = re.compile(r"[\w.-]{1,30}")  # Any other lone first cell is as likely to be a text.
@@ -85,7 +85,7 @@ def _json_shape(text: str) -> Literal["lines", "document"] | None:
             if not (is_cut and (rows or len(rest) > 1000)):
                 break
             value, end = rest, len(rest)
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             break
         if not rows and (re.search(r"[\r\n]", rest[:end]) or re.match(r"\[\s*[\[{]", rest)):
             return "document" if not rest[end:].strip() else None

@@ -28,7 +28,7 @@ class TokenLists(Source):
     def one_shot(self) -> bool:
         return isinstance(self.rows, Iterator)
 
-    def pieces(self, workers: int, progress: Progress) -> Generator[Piece, None, None]:
+    def pieces(self, workers: int, progress: Progress) -> Generator[Piece]:
         progress.expect(None, " words")
         rows = iter(self.rows)
         while True:
@@ -45,7 +45,7 @@ class TokenLists(Source):
 class Iterated(View):
     """A user's subclass with its own ``__iter__``, whose sentences differ from those that its `pieces` gives."""
 
-    def pieces(self, workers: int, progress: Progress) -> Generator[Piece, None, None]:
+    def pieces(self, workers: int, progress: Progress) -> Generator[Piece]:
         return TokenLists(self.original).pieces(workers, progress)
 
     def shards(self) -> Sequence[Source]:
@@ -64,7 +64,7 @@ class AlreadyEncoded(Source):
     def __init__(self, corpus: EncodedCorpus) -> None:
         self.corpus = corpus
 
-    def pieces(self, workers: int, progress: Progress) -> Generator[Piece, None, None]:
+    def pieces(self, workers: int, progress: Progress) -> Generator[Piece]:
         return self.corpus.pieces(progress)
 
     def preprocessing(self) -> dict[str, Any]:

@@ -1,7 +1,7 @@
 """Which of a corpus's words get a vector, and in what order."""
 
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from .._native.text.lexicon import Lexicon
 from ..support.hints import Array
 
 RULE_DEFAULT, RULE_DISCARD, RULE_KEEP = 0, 1, 2
-TrimRule: TypeAlias = Callable[[Any, int, int], int]
+type TrimRule = Callable[[Any, int, int], int]
 
 
 def least_count(counts: Array, min_count: float, most_words: int | None) -> float:

@@ -66,7 +66,7 @@ class Source:
     def _can_rewind(self, file: Any) -> bool:
         return self._rewind and not isinstance(file, str | os.PathLike) and file.seekable()
 
-    def _readers(self, threads: int, progress: Progress) -> Generator[Reader, None, None]:
+    def _readers(self, threads: int, progress: Progress) -> Generator[Reader]:
         """Open each file in turn, and in the place of an archive each of its members."""
         files = self.input_files
         progress.expect(None if any(map(is_archive, files)) else self._stored_bytes(files), "B")
@@ -96,7 +96,7 @@ class Source:
             local_size(file) is None and not (is_url(file) or self._can_rewind(file)) for file in self.input_files
         )
 
-    def pieces(self, workers: int, progress: Progress) -> Generator[Piece, None, None]:
+    def pieces(self, workers: int, progress: Progress) -> Generator[Piece]:
         """Read the corpus once. Close the generator to stop its threads.
 
         Parameters
@@ -119,7 +119,7 @@ class Source:
         """
         raise NotImplementedError
 
-    def tagged_pieces(self, workers: int, progress: Progress) -> Generator[tuple[Piece, Piece | None], None, None]:
+    def tagged_pieces(self, workers: int, progress: Progress) -> Generator[tuple[Piece, Piece | None]]:
         """Read the pieces of `documents` together with each row's tags, in one pass.
 
         Parameters
@@ -145,7 +145,7 @@ class Source:
         """
         return {}
 
-    def under_rules_of(self, preprocessing: dict[str, Any]) -> "Source":
+    def under_rules_of(self, preprocessing: dict[str, Any]) -> Source:
         """Give the same corpus under the version of the tokeniser's rules that a model was trained with.
 
         Parameters
@@ -192,7 +192,7 @@ class Source:
             ]
         return [file for file in files if not isinstance(file, io.BytesIO | io.StringIO)]
 
-    def shards(self) -> Sequence["Source"]:
+    def shards(self) -> Sequence[Source]:
         """Divide it into parts that a cluster's workers can read on their own.
 
         Returns
@@ -213,7 +213,7 @@ class Source:
             setattr(parts[-1], self._files_attribute, file if is_url(file) else os.path.abspath(str(file)))
         return parts if self._files_attribute else [self]
 
-    def documents(self) -> "Source":
+    def documents(self) -> Source:
         """Give the same corpus with one sentence for each input row. No row is dropped or cut.
 
         Returns

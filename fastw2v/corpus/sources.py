@@ -187,7 +187,7 @@ def encode(corpus: Any, workers: int = 1, encoding: str = "utf-8", show: bool | 
     return result
 
 
-def segments(corpus: Any, workers: int, encoding: str) -> Generator[EncodedCorpus, None, None]:
+def segments(corpus: Any, workers: int, encoding: str) -> Generator[EncodedCorpus]:
     """Read a corpus in parts that fit in memory. Only a sentence of over half a million words can be cut.
 
     Parameters

@@ -91,7 +91,7 @@ class TextColumn(Source):
     def one_shot(self) -> bool:
         return super().one_shot or isinstance(self.table, Iterator) or hasattr(self.table, "read_next_batch")
 
-    def _read(self, workers: int, progress: Progress) -> Generator[Block, None, None]:
+    def _read(self, workers: int, progress: Progress) -> Generator[Block]:
         wanted = Wanted(self.column, self.tags)
         if self.table is not None:
             yield from object_blocks(self.table, wanted)
@@ -102,7 +102,7 @@ class TextColumn(Source):
                     progress.advance(reader.newly_read())
                     yield block
 
-    def _blocks(self, workers: int, progress: Progress) -> Generator[Block, None, None]:
+    def _blocks(self, workers: int, progress: Progress) -> Generator[Block]:
         yield from self._begun.pop() if self._begun else self._read(workers, progress)
 
     def _look(self) -> Content | None:
@@ -134,14 +134,14 @@ class TextColumn(Source):
 
     def _encoded(
         self, workers: int, progress: Progress, keep_missing: bool, with_tags: bool
-    ) -> Generator[tuple[Piece, Piece | None], None, None]:
+    ) -> Generator[tuple[Piece, Piece | None]]:
         self._look()
         threads = 1 if self.tokenizer and self.tokenizer.segmenter else workers  # It need not be thread-safe.
         encode = partial(self._encode, keep_missing, with_tags)
         with closing(self._blocks(workers, progress)) as blocks:
             yield from ordered_map(encode, blocks, min(threads, tuning.MOST_READERS))
 
-    def pieces(self, workers: int, progress: Progress) -> Generator[Piece, None, None]:
+    def pieces(self, workers: int, progress: Progress) -> Generator[Piece]:
         if self.table is not None:
             progress.expect(None, " words")
         with closing(self._encoded(workers, progress, self.keep_missing, False)) as pieces:
@@ -149,7 +149,7 @@ class TextColumn(Source):
                 progress.advance(0 if self.table is None else len(words[1]))
                 yield words
 
-    def tagged_pieces(self, workers: int, progress: Progress) -> Generator[tuple[Piece, Piece | None], None, None]:
+    def tagged_pieces(self, workers: int, progress: Progress) -> Generator[tuple[Piece, Piece | None]]:
         return self._encoded(workers, progress, True, True)
 
     def documents(self) -> Source:
@@ -172,7 +172,7 @@ class UnknownRows(TokenLists):
 
     _as_table: TextColumn | None = None
 
-    def pieces(self, workers: int, progress: Progress) -> Generator[Piece, None, None]:
+    def pieces(self, workers: int, progress: Progress) -> Generator[Piece]:
         rows = iter(self.rows)
         first = list(islice(rows, 1))
         source: Source = TokenLists(chain(first, rows))

@@ -96,7 +96,7 @@ class LineSentence(Source):
     def preprocessing(self) -> dict[str, Any]:
         return {"tokenizer": self.tokenizer.settings()} if self.tokenizer else {}
 
-    def _blocks(self, workers: int, progress: Progress) -> Generator[_Block, None, None]:
+    def _blocks(self, workers: int, progress: Progress) -> Generator[_Block]:
         with closing(self._readers(min(workers, tuning.MOST_READERS), progress)) as readers:
             for reader in readers:
                 if what := self._refused.get(kind_in(reader, self.encoding)):
@@ -117,7 +117,7 @@ class LineSentence(Source):
         except UnicodeDecodeError:
             return block, None
 
-    def lines(self, workers: int, progress: Progress) -> Generator[Piece, None, None]:
+    def lines(self, workers: int, progress: Progress) -> Generator[Piece]:
         """Read the files as `pieces` does, but with exactly one sentence for each line, however short or long.
 
         Parameters
@@ -150,7 +150,7 @@ class LineSentence(Source):
                 lines += int(np.count_nonzero(piece[1] == END))
                 yield piece
 
-    def pieces(self, workers: int, progress: Progress) -> Generator[Piece, None, None]:
+    def pieces(self, workers: int, progress: Progress) -> Generator[Piece]:
         open_words, longest = 0, self.max_sentence_length or sys.maxsize
         with closing(self.lines(workers, progress)) as pieces:
             for lexicon, ids in pieces:
@@ -169,7 +169,7 @@ class _Documents(View):
 
     original: LineSentence
 
-    def pieces(self, workers: int, progress: Progress) -> Generator[Piece, None, None]:
+    def pieces(self, workers: int, progress: Progress) -> Generator[Piece]:
         return self.original.lines(workers, progress)
 
 

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Collection, Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from functools import lru_cache
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -25,7 +25,6 @@ from .source import Source
 from .tokenizer import Tokenizer
 
 ENTITY = re.compile(rb"&#?\w{1,30};")
-Result = TypeVar("Result")
 
 
 class Article(NamedTuple):
@@ -149,15 +148,15 @@ class WikiCorpus(Source):
         versions = [(f.st_ino, f.st_size, f.st_mtime_ns) if isinstance(f, os.stat_result) else f for f in files]
         return versions, dict(vars(self))
 
-    def _batches(self, threads: int, progress: Progress) -> Generator[Batch, None, None]:
+    def _batches(self, threads: int, progress: Progress) -> Generator[Batch]:
         with closing(self._readers(threads, progress)) as readers:
             for reader in readers:
                 for batch in batches(reader):
                     progress.advance(reader.newly_read())
                     yield batch
 
-    def _map(self, function: Callable[[Batch], Result], workers: int, bar: Progress) -> Generator[Result, None, None]:
-        def guarded(batch: Batch) -> Result:
+    def _map[Result](self, function: Callable[[Batch], Result], workers: int, bar: Progress) -> Generator[Result]:
+        def guarded[Result](batch: Batch) -> Result:
             try:
                 return function(batch)
             except UnicodeDecodeError:
@@ -169,7 +168,7 @@ class WikiCorpus(Source):
         with closing(self._batches(threads, bar)) as source:
             yield from ordered_map(guarded, source, 1 if own_code else threads)
 
-    def _stream(self, function: Callable[[Batch], list[Result]]) -> Iterator[Result]:
+    def _stream[Result](self, function: Callable[[Batch], list[Result]]) -> Iterator[Result]:
         with (
             Progress("Extracting", "B", show=self.progress) as bar,
             closing(self._map(function, usable_cpus(), bar)) as results,
@@ -222,7 +221,7 @@ class WikiCorpus(Source):
             texts = self.tokenizer.spaced(b"\f".join(text for _, text in prose)).split(b"\f")
         return [(page, text) for (page, _), text in zip(prose, texts) if len(text.split(None, least)) >= least]
 
-    def pieces(self, workers: int, progress: Progress) -> Generator[Piece, None, None]:
+    def pieces(self, workers: int, progress: Progress) -> Generator[Piece]:
         def encode(batch: Batch) -> Piece:
             lexicon, ids = encode_text(b"".join(text for _, text in self._tokenized(batch)))
             return lexicon, tidy_lines(ids, 0, len(ids) + 1, False)[0]

@@ -39,7 +39,8 @@ def _moments(rows: Array, weights: Array, spread: float = 1) -> Array:
     picked, shares = rows[top], (weights[top] / max(weights[top].sum(), 1e-30)).astype(np.float32)
     mean = shares @ picked
     moments: Array = spread * (picked.T * shares) @ picked + (1 - spread) * np.outer(mean, mean)
-    return moments * np.float32(weights.sum())
+    scaled: Array = moments * np.float32(weights.sum())
+    return scaled
 
 
 def curvatures(learner: Learner, text: Array, context: int) -> dict[str, tuple[Array, Array]]:

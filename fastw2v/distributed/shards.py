@@ -55,7 +55,7 @@ class _DatasetBlock(Source):
     def preprocessing(self) -> dict[str, Any]:
         return self.column.preprocessing() if self.column else {}
 
-    def pieces(self, workers: int, progress: Progress) -> Generator[Piece, None, None]:
+    def pieces(self, workers: int, progress: Progress) -> Generator[Piece]:
         import pyarrow
         import ray
 
@@ -170,7 +170,7 @@ def _cut(ids: Array, share: float) -> int:
     return at + int(ends[0]) if len(ends) else at
 
 
-def read_shard(shard: Shard, threads: int) -> Generator[Piece, None, None]:
+def read_shard(shard: Shard, threads: int) -> Generator[Piece]:
     """Read a worker's range of a shard.
 
     Parameters

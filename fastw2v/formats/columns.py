@@ -3,11 +3,11 @@
 import re
 import warnings
 from collections import defaultdict
-from typing import Literal, TypeAlias
+from typing import Literal
 
 from ..support.errors import FormatError
 
-Kind: TypeAlias = Literal["number", "list", "text"]
+type Kind = Literal["number", "list", "text"]
 
 KEY_NAMES = {"key", "word", "words", "token", "term", "id", "item", "item_id", "node", "node_id", "entity", "name"}
 VECTOR_NAMES = {"vector", "vectors", "embedding", "embeddings"}

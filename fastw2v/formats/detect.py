@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -21,8 +21,6 @@ from ..support.hints import Array, File
 from ..support.paths import list_files, local_path, name_of
 from . import choice, delimited, exports, fasttext, gensim, hubs, native, parquet, signatures, word2vec
 from .native import Contents
-
-Loaded = TypeVar("Loaded")
 
 
 @dataclass(frozen=True)
@@ -48,7 +46,7 @@ class Options:
 
 
 @dataclass(frozen=True)
-class Wanted(Generic[Loaded]):
+class Wanted[Loaded]:
     """What the caller makes of a file. The classes lie in later layers, so they come as functions."""
 
     build: Callable[[Contents], Loaded]
@@ -68,7 +66,7 @@ def current(contents: Contents) -> Contents:
     return contents
 
 
-def _load_native(reader: Reader, wanted: Wanted[Loaded], options: Options) -> Loaded:
+def _load_native[Loaded](reader: Reader, wanted: Wanted[Loaded], options: Options) -> Loaded:
     """Mapped matrices are checked on other threads while this one builds the keys."""
     pool, checks = ThreadPoolExecutor(), []
 
@@ -115,7 +113,7 @@ def _mapped_if(possible: bool, name: str, options: Options) -> Options:
     return options if possible else replace(options, mmap=None)
 
 
-def _load_file(source: File, wanted: Wanted[Loaded], options: Options) -> Loaded:
+def _load_file[Loaded](source: File, wanted: Wanted[Loaded], options: Options) -> Loaded:
     with Reader(source) as reader:
         found = signatures.require_format(reader, options.encoding, wanted.formats)
         if found == "glove" and (options.header or options.key_column):
@@ -138,7 +136,7 @@ def _load_file(source: File, wanted: Wanted[Loaded], options: Options) -> Loaded
             raise FormatError(f"{reader.name} cannot be loaded: {error}") from error
 
 
-def _load_model2vec(path: str, wanted: Wanted[Loaded], options: Options) -> Loaded:
+def _load_model2vec[Loaded](path: str, wanted: Wanted[Loaded], options: Options) -> Loaded:
     if "text" not in wanted.formats:
         raise FormatError(f"{path} holds model2vec's vectors. KeyedVectors.load opens it.")
     _mapped_if(False, path, options)
@@ -148,7 +146,7 @@ def _load_model2vec(path: str, wanted: Wanted[Loaded], options: Options) -> Load
     return wanted.build(contents)
 
 
-def _load_archive(source: File, wanted: Wanted[Loaded], options: Options) -> Loaded:
+def _load_archive[Loaded](source: File, wanted: Wanted[Loaded], options: Options) -> Loaded:
     name = name_of(source)
     options = _mapped_if(False, name, options)
     chosen = choice.choose([member.name for member in members(source)], options.member, name)
@@ -167,18 +165,18 @@ def _load_archive(source: File, wanted: Wanted[Loaded], options: Options) -> Loa
             return load(Path(folder, Path(chosen[0]).name), wanted, replace(options, member=None))
 
 
-def _load_chosen(path: str | Path, name: str, wanted: Wanted[Loaded], options: Options) -> Loaded:
+def _load_chosen[Loaded](path: str | Path, name: str, wanted: Wanted[Loaded], options: Options) -> Loaded:
     """Load the file that was chosen in a folder or a repository. If `member` did not name it, that lies in it."""
     return load(path, wanted, replace(options, member=None) if choice.is_named(name, options.member) else options)
 
 
-def _load_folder(folder: str, wanted: Wanted[Loaded], options: Options) -> Loaded:
+def _load_folder[Loaded](folder: str, wanted: Wanted[Loaded], options: Options) -> Loaded:
     names = [Path(str(file)).relative_to(folder).as_posix() for file in list_files(folder)]
     main = choice.choose(names, options.member, folder)[0]
     return _load_chosen(Path(folder, main), main, wanted, options)
 
 
-def _load_published(name: str, wanted: Wanted[Loaded], options: Options) -> Loaded:
+def _load_published[Loaded](name: str, wanted: Wanted[Loaded], options: Options) -> Loaded:
     """Convert a download once, and from then on map the result."""
     reading = replace(options, mmap=None, limit=None)
     how = options.member, options.key_column, options.header, options.encoding, options.unicode_errors
@@ -196,7 +194,7 @@ def _load_published(name: str, wanted: Wanted[Loaded], options: Options) -> Load
     return _load_file(path, wanted, replace(options, mmap=options.mmap or "c", key_column=None))
 
 
-def load(source: File, wanted: Wanted[Loaded], options: Options) -> Loaded:
+def load[Loaded](source: File, wanted: Wanted[Loaded], options: Options) -> Loaded:
     """Open a file, a URL, a folder, an archive or a published name, and build what is wanted of it."""
     path = local_path(source)
     if isinstance(source, str) and hubs.is_published(source):

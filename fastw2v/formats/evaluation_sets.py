@@ -35,7 +35,7 @@ def _numbered_lines(source: File, encoding: str) -> list[tuple[int, str]]:
 def _cells(line: str, delimiter: str) -> list[str]:
     try:
         [cells] = csv.reader([line.strip(" ")], delimiter=delimiter, skipinitialspace=True, strict=True)
-    except (csv.Error, TypeError):  # A quote is part of a word, or the delimiter is not one character.
+    except csv.Error, TypeError:  # A quote is part of a word, or the delimiter is not one character.
         cells = line.split(delimiter)
     while cells and not cells[-1].strip():
         cells.pop()

@@ -18,7 +18,7 @@ class Inert(dict[Any, Any]):
     arguments: tuple[Any, ...]
     state: Any = None
 
-    def __new__(cls, *arguments: Any, **named: Any) -> "Inert":
+    def __new__(cls, *arguments: Any, **named: Any) -> Inert:
         self = super().__new__(cls)
         self.arguments = arguments
         return self

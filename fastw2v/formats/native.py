@@ -6,7 +6,7 @@ import mmap
 import struct
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
-from typing import IO, Any, TypeAlias
+from typing import IO, Any
 
 import numpy as np
 from xxhash import xxh3_64
@@ -25,7 +25,7 @@ VERSION = 2
 TEXTS = ("json", "tagged")
 LEAD = struct.Struct("<8sII")  # The magic bytes, the version and the header's length.
 
-Later: TypeAlias = Callable[[Callable[[], None]], None]
+type Later = Callable[[Callable[[], None]], None]
 
 
 @dataclass

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Collection, Mapping
-from typing import Any, ClassVar, Self, TypeVar
+from typing import Any, ClassVar, Self
 
 from ..support.errors import refuse_diverged
 from ..support.hints import File
@@ -12,13 +12,11 @@ from . import detect, native, old_names
 from .native import Contents
 from .values import tag
 
-Model = TypeVar("Model")
-
 # gensim splits a pickle over several files with these. Ours is one file, which can always be mapped.
 IDLE_SAVE_OPTIONS = {"separately", "sep_limit", "pickle_protocol", "ignore"}
 
 
-def load_saved(source: File, build: Callable[[Contents], Model]) -> Model:
+def load_saved[Model](source: File, build: Callable[[Contents], Model]) -> Model:
     """Read a file that fastw2v or gensim saved, and `build` an object of it."""
     return detect.load(source, detect.Wanted(build), detect.Options())
 

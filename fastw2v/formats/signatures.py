@@ -3,16 +3,16 @@
 import codecs
 import re
 from collections.abc import Collection
-from typing import Literal, TypeAlias, get_args
+from typing import Literal, get_args
 
 from ..support import tuning
 from ..support.errors import FormatError
 from ..support.files import Reader
 from . import delimited, fasttext, gensim, native, parquet, word2vec
 
-Format: TypeAlias = Literal["fastw2v", "gensim", "fasttext", "parquet", "csv", "text", "binary", "glove"]
+type Format = Literal["fastw2v", "gensim", "fasttext", "parquet", "csv", "text", "binary", "glove"]
 
-FORMATS: tuple[Format, ...] = get_args(Format)
+FORMATS: tuple[Format, ...] = get_args(Format.__value__)
 MAGIC: dict[bytes, Format] = {
     native.MAGIC: "fastw2v",
     gensim.PICKLE: "gensim",

@@ -7,7 +7,7 @@ import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from itertools import chain
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -21,7 +21,7 @@ from ..support.machine import require_memory, usable_cpus
 from ..support.threads import ordered_map
 from .spacing import Spacing, headless_size, spacing_of
 
-Found: TypeAlias = tuple[list[Any], Array, dict[Any, int] | None]  # The keys, their vectors, and each key's row.
+type Found = tuple[list[Any], Array, dict[Any, int] | None]  # The keys, their vectors, and each key's row.
 
 HEADER = re.compile(rb"[ \t\r\n]*(\d{1,18})[ \t]+(\d{1,9})[ \t\r]*(\n|\Z)")
 HOLDS_VALUES = re.compile(r"^$|(^|[,;:|\[])-?(\d*\.\d+|0|\d(?=e))(e[-+]?\d+)?$|[ \t]\S?\d\.\d{4}")

@@ -1,12 +1,10 @@
 """Small things that all models do alike."""
 
 from dataclasses import fields
-from typing import Any, TypeVar
+from typing import Any
 
 from ..formats.native import Contents
 from ..vectors.keyed import KeyedVectors
-
-Record = TypeVar("Record")
 
 
 def one_corpus(corpus: Any, corpus_file: Any) -> Any:
@@ -15,7 +13,7 @@ def one_corpus(corpus: Any, corpus_file: Any) -> Any:
     return corpus_file if corpus is None else corpus
 
 
-def record_of(kind: type[Record], values: dict[str, Any]) -> Record:
+def record_of[Record](kind: type[Record], values: dict[str, Any]) -> Record:
     """A dataclass from a file's values. What the file lacks takes its default, and what is unknown is skipped."""
     return kind(**{field.name: values[field.name] for field in fields(kind) if field.name in values})  # type: ignore[arg-type]
 

@@ -417,7 +417,7 @@ class Word2Vec(Saved):
         self._take_counts(lexicon, counts, update, keep_raw_vocab, trim_rule)
         self.corpus_count = corpus_count or 0
 
-    def reset_from(self, other_model: "Word2Vec") -> None:
+    def reset_from(self, other_model: Word2Vec) -> None:
         """Forget all training, and start on a copy of another model's vocabulary.
 
         Parameters

@@ -213,7 +213,7 @@ class PhrasedCorpus(Source):
         """Whether the corpus can be read only once."""
         return self._source().one_shot
 
-    def pieces(self, workers: int, progress: Progress) -> Generator[Piece, None, None]:
+    def pieces(self, workers: int, progress: Progress) -> Generator[Piece]:
         with closing(self._source().pieces(workers, progress)) as source:
             rules, pieces = self.phrases.rules_for_pieces(source)
             yield from rules.joined(pieces)

@@ -79,7 +79,7 @@ class Rules:
 
         return match
 
-    def joined(self, pieces: Iterable[Piece]) -> Generator[Piece, None, None]:
+    def joined(self, pieces: Iterable[Piece]) -> Generator[Piece]:
         """Yield the `pieces` of a corpus with their phrases joined."""
         match = self.matcher()
         names, name_ids = lexicon_of(self.names)
@@ -99,7 +99,7 @@ class Rules:
         return {"delimiter": self.delimiter, "connector_words": self.connectors, "rules": rules}
 
     @classmethod
-    def from_settings(cls, settings: dict[str, Any]) -> "Rules":
+    def from_settings(cls, settings: dict[str, Any]) -> Rules:
         """Return the rules that gave these `settings`."""
         scores = {tuple(rule[:-1]): float(rule[-1]) for rule in settings["rules"] if len(rule) > 2}
         return cls(scores, settings["delimiter"], settings["connector_words"])

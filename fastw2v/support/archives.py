@@ -26,7 +26,7 @@ def _is_hidden(name: str) -> bool:
     return any(part == "__MACOSX" or re.match(r"\.+[^.]", part) for part in re.split(r"[/\\]", name))
 
 
-def _zip_members(reader: Reader) -> Generator[Member, None, None]:
+def _zip_members(reader: Reader) -> Generator[Member]:
     import zipfile
 
     with reader.seekable() as file, zipfile.ZipFile(file) as archive:
@@ -44,7 +44,7 @@ def _zip_members(reader: Reader) -> Generator[Member, None, None]:
                 yield Member(reader.name, entry.filename, entry.file_size, partial(archive.open, entry))
 
 
-def _tar_members(reader: Reader) -> Generator[Member, None, None]:
+def _tar_members(reader: Reader) -> Generator[Member]:
     import tarfile
 
     class Checked(tarfile.TarInfo):
@@ -72,7 +72,7 @@ def _tar_members(reader: Reader) -> Generator[Member, None, None]:
         pass
 
 
-def members(file: File) -> Generator[Member, None, None]:
+def members(file: File) -> Generator[Member]:
     """Go through the regular files of a zip in order of name, or of a tar in its own order, but for hidden ones.
 
     A member can be passed to `Reader` until the next one is taken. A damaged archive raises FormatError.

@@ -3,14 +3,12 @@
 import codecs
 from dataclasses import dataclass, fields, replace
 from numbers import Integral, Real
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import numpy as np
 
 from . import limits
 from .machine import usable_cpus
-
-Value = TypeVar("Value")
 
 
 def check_number(name: str, value: Any, low: float, high: float, whole: bool) -> Any:
@@ -83,7 +81,7 @@ class CommonSettings:
         return self.workers or usable_cpus()
 
 
-class Setting(Generic[Value]):
+class Setting[Value]:
     """An attribute of a model that stands for a field of one of its records, by default its frozen settings."""
 
     def __init__(self, record: str = "settings", read: str | None = None) -> None:

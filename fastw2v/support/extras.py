@@ -4,7 +4,7 @@ import importlib
 from typing import Any
 
 
-def require(module: str, extra: str) -> Any:
+def require(module: str, extra: str | None = None) -> Any:
     """Import an optional library.
 
     Parameters
@@ -12,7 +12,7 @@ def require(module: str, extra: str) -> Any:
     module
         The module's full name.
     extra
-        The extra of fastw2v that installs it.
+        The extra of fastw2v that installs it, if there is one.
 
     Returns
     -------
@@ -27,4 +27,5 @@ def require(module: str, extra: str) -> Any:
     try:
         return importlib.import_module(module)
     except ModuleNotFoundError as error:
-        raise ImportError(f"this needs {module.partition('.')[0]}: pip install 'fastw2v[{extra}]'") from error
+        advice = f": pip install 'fastw2v[{extra}]'" if extra else ", which is not installed"
+        raise ImportError(f"this needs {module.partition('.')[0]}{advice}") from error

@@ -1,9 +1,7 @@
 """Opening files and URLs: reads whose errors name the file, and writes that replace it whole or not at all."""
 
-import importlib
 import io
 import os
-import sys
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
@@ -66,9 +64,10 @@ def through_codec(raw: IO[bytes], mode: str, suffix: str) -> IO[bytes]:
         The plain bytes.
     """
     if (suffix, mode) == (".zst", "wb"):  # Unlike the other codecs, zstd adds a checksum only if asked.
-        zstd = importlib.import_module("compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd")
-        file: IO[bytes] = zstd.open(raw, mode, options={zstd.CompressionParameter.checksum_flag: 1})
-        return file
+        from compression import zstd
+
+        file: Any = zstd.ZstdFile(raw, "wb", options={zstd.CompressionParameter.checksum_flag: 1})
+        return file  # type: ignore[no-any-return]
     from smart_open.compression import compression_wrapper
 
     return compression_wrapper(raw, mode, suffix)
@@ -225,7 +224,7 @@ class Reader:
             # bz2 and lzma take a damaged later stream for the end of the file.
             if size and not data and self.stream is not self.raw and self._has_unread_data():
                 raise EOFError("part of the compressed data could not be read")
-        except (MemoryError, FormatError):
+        except MemoryError, FormatError:
             raise
         except Exception as error:  # Each codec and transport has its own class of error.
             raise FormatError(f"{self.name} is cut short or damaged: {error}") from error
@@ -253,7 +252,7 @@ class Reader:
         before, self._reported = self._reported, self._position()
         return self._reported - before
 
-    def __enter__(self) -> "Reader":
+    def __enter__(self) -> Reader:
         return self
 
     def __exit__(self, *error: object) -> None:

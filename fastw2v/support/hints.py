@@ -1,11 +1,11 @@
 """Type names shared by all layers."""
 
 import os
-from typing import IO, Any, TypeAlias
+from typing import IO, Any
 
 from numpy.typing import NDArray
 
-Array: TypeAlias = NDArray[Any]
-Key: TypeAlias = str | int
-Path: TypeAlias = str | os.PathLike[str]
-File: TypeAlias = Path | IO[Any]
+type Array = NDArray[Any]
+type Key = str | int
+type Path = str | os.PathLike[str]
+type File = Path | IO[Any]

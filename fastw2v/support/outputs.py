@@ -33,7 +33,7 @@ def identity(file: File) -> Hashable:
     path = local_path(file)
     try:
         status = os.stat(file.fileno() if path is None else path)  # type: ignore[union-attr]
-    except (OSError, ValueError, AttributeError):
+    except OSError, ValueError, AttributeError:
         return id(file) if path is None else os.path.normcase(os.path.realpath(path))
     # Nothing is lost in a terminal or in /dev/null, so such a device equals nothing.
     return object() if stat.S_ISCHR(status.st_mode) else (status.st_dev, status.st_ino)

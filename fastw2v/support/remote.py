@@ -119,7 +119,7 @@ def open_url(url: str, mode: str) -> Iterator[IO[bytes]]:
     try:
         with _open(url, mode) as file:
             yield file
-    except (OSError, ValueError, TypeError, MemoryError, ImportError, Warning):
+    except OSError, ValueError, TypeError, MemoryError, ImportError, Warning:
         raise
     except Exception as error:  # An upload fails with the transport's own class of error.
         raise OSError(f"cannot transfer {name_of(url)}: {error}") from error

@@ -104,7 +104,7 @@ class Rows:
         self.values: Array = buffer if buffer.shape == (count, size) else buffer[:count, :size]
 
     @classmethod
-    def zeros(cls, count: int, size: int, workers: int = 1) -> "Rows":
+    def zeros(cls, count: int, size: int, workers: int = 1) -> Rows:
         return cls(padded_zeros(count, size, workers, spare=True), shape=(count, size))
 
     def _move(self, room: int, width: int, dtype: Any) -> None:

@@ -8,22 +8,18 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from functools import cache
 from itertools import chain, islice
-from typing import TypeVar
 
 from .machine import usable_cpus
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
-
-def ordered_map(
+def ordered_map[Item, Result](
     function: Callable[[Item], Result],
     items: Iterable[Item],
     workers: int,
     halt: Callable[[], None] | None = None,
     *,
     aside: bool = False,
-) -> Generator[Result, None, None]:
+) -> Generator[Result]:
     """Like `map`, on threads, and never far ahead of its reader.
 
     Wrap it in `closing`: its threads have then stopped when the block ends, however it ends.
@@ -66,7 +62,7 @@ def standing_workers() -> int:
     return _standing_pool(os.getpid())[1]
 
 
-def quick_map(function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+def quick_map[Item, Result](function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
     """For calls of a few milliseconds that only read: starting threads would cost too much of that.
 
     The caller takes whatever no thread has begun, so queries from many threads never wait for each other.

@@ -39,7 +39,7 @@ class Outputs:
         sections = {"outputs": self.words.values} if self.words else {}
         return sections | ({"nodes": self.nodes.values, "links": self.links} if self.nodes else {})
 
-    def aligned(self, table: Table, settings: Settings) -> "Outputs":
+    def aligned(self, table: Table, settings: Settings) -> Outputs:
         """Catch up with keys that were added, removed or reordered, and with the objectives in use."""
         with self._lock, table.editing:
             count, size = table.matrix().shape

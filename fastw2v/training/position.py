@@ -41,7 +41,7 @@ class Trained(NamedTuple):
     loss: float
 
     @classmethod
-    def total(cls, parts: Iterable["Trained"]) -> "Trained":
+    def total(cls, parts: Iterable[Trained]) -> Trained:
         return cls(*map(sum, zip(cls(0, 0, 0, 0.0), *parts)))
 
 

@@ -136,7 +136,7 @@ class Bags:
         vectors.write(slice(None) if whole else words, composed)
         self._agreed = (vectors, vectors.writes) if agrees else None
 
-    def take(self, vocabulary: Vocabulary, words: Array) -> "Bags":
+    def take(self, vocabulary: Vocabulary, words: Array) -> Bags:
         """Bags for a vocabulary that holds some of these words."""
         bucket = self.ngrams.bucket
         return Bags(self.ngrams, vocabulary, Rows(self.parts.values[np.append(np.arange(bucket), bucket + words)]))

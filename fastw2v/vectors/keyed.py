@@ -53,7 +53,7 @@ class KeyedVectors(Saved):
     __slots__ = ("_splitter", "_table", "preprocessing")
     KIND = "KeyedVectors"
     SKIPPED = ("outputs", "nodes", "links", "raw_vocab", "model_attributes", *rare.SECTIONS)
-    WITH_SUBWORDS: "type[KeyedVectors]"  # The subclass for vectors with n-grams registers itself here.
+    WITH_SUBWORDS: type[KeyedVectors]  # The subclass for vectors with n-grams registers itself here.
 
     def __init__(self, vector_size: int, count: int = 0, dtype: Any = np.float32, mapfile_path: None = None) -> None:
         self._start(Table(Vocabulary([None] * count), Rows(np.zeros((count, vector_size), dtype))), {})
@@ -477,7 +477,7 @@ class KeyedVectors(Saved):
         vars(result).update(vars(self))
         return result
 
-    def vectors_for_all(self, keys: Any, allow_inference: bool = True, copy_vecattrs: bool = False) -> "KeyedVectors":
+    def vectors_for_all(self, keys: Any, allow_inference: bool = True, copy_vecattrs: bool = False) -> KeyedVectors:
         """Copy the vectors of those keys that have one.
 
         Parameters

@@ -119,7 +119,7 @@ class Table:
                 self.put([key], vector, {}, replace=True)
             return vocabulary.index[key]
 
-    def take(self, rows: Array) -> "Table":
+    def take(self, rows: Array) -> Table:
         """A new table with these rows."""
         if self.bags and self.bags.handed_out:
             self.reconcile()
@@ -138,7 +138,7 @@ class Table:
         if self.rows.in_training or (self.bags and self.bags.parts.in_training):
             raise RuntimeError("keys cannot be removed or sorted during an epoch: do it in a callback")
 
-    def rearranged(self, rows: Array) -> "Table":
+    def rearranged(self, rows: Array) -> Table:
         """The table that follows this one when only these rows stay, in this order."""
         table = self.take(rows)
         table.vocabulary.rare = self.vocabulary.rare
@@ -187,7 +187,7 @@ class Table:
             return Contents("KeyedVectors", meta, sections)
 
     @classmethod
-    def from_contents(cls, contents: Contents) -> "Table":
+    def from_contents(cls, contents: Contents) -> Table:
         sections, meta = contents.sections, contents.meta
         if "keys" not in sections:
             contents.require("KeyedVectors")

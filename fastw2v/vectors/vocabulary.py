@@ -219,7 +219,7 @@ class Vocabulary:
         self._types[1].add(type(key))
         self._shares.clear()
 
-    def take(self, rows: Array) -> "Vocabulary":
+    def take(self, rows: Array) -> Vocabulary:
         """A new vocabulary with the keys and attributes of these rows."""
         self.fill_attributes(len(self))
         attributes = {name: values[rows] for name, values in self.attributes.items()}
