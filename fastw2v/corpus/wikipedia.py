@@ -156,7 +156,7 @@ class WikiCorpus(Source):
                     yield batch
 
     def _map[Result](self, function: Callable[[Batch], Result], workers: int, bar: Progress) -> Generator[Result]:
-        def guarded[Result](batch: Batch) -> Result:
+        def guarded(batch: Batch) -> Result:
             try:
                 return function(batch)
             except UnicodeDecodeError:
