@@ -2,6 +2,7 @@
 
 from . import migration, presets
 from .corpus.arrays import RaggedArray
+from .corpus.documents import TaggedDocument, TaggedLineDocument
 from .corpus.selection import RULE_DEFAULT, RULE_DISCARD, RULE_KEEP
 from .corpus.tables import TextColumn
 from .corpus.text import LineSentence, PathLineSentences, Text8Corpus
@@ -9,9 +10,10 @@ from .corpus.tokenizer import Tokenizer, simple_preprocess, tokenize
 from .corpus.wikipedia import WikiCorpus
 from .counts.pairs import cooccurrence
 from .counts.weighting import ppmi
-from .models import LSA, PPMISVD, FastText, GloVe, KeyedVectors, Word2Vec
+from .models import LSA, PPMISVD, Doc2Vec, FastText, GloVe, KeyedVectors, Word2Vec
 from .models.facebook import load_facebook_model, load_facebook_vectors, save_facebook_model
 from .models.loading import load
+from .patch import patch_gensim, unpatch_gensim
 from .phrases import ENGLISH_CONNECTOR_WORDS, FrozenPhrases, Phraser, Phrases
 from .phrases.joining import PhrasedCorpus
 from .support.errors import DivergenceError, FormatError, KeyTypeError
@@ -34,6 +36,7 @@ __all__ = [
     "ApproximateIndex",
     "CallbackAny2Vec",
     "DivergenceError",
+    "Doc2Vec",
     "FastText",
     "FastTextKeyedVectors",
     "FormatError",
@@ -47,6 +50,8 @@ __all__ = [
     "Phraser",
     "Phrases",
     "RaggedArray",
+    "TaggedDocument",
+    "TaggedLineDocument",
     "Text8Corpus",
     "TextColumn",
     "Tokenizer",
@@ -57,10 +62,12 @@ __all__ = [
     "load",
     "load_facebook_model",
     "load_facebook_vectors",
+    "patch_gensim",
     "ppmi",
     "presets",
     "save_facebook_model",
     "simple_preprocess",
     "storage_options",
     "tokenize",
+    "unpatch_gensim",
 ]

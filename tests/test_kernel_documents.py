@@ -77,3 +77,63 @@ def test_sentences_keep_their_tags_wherever_chunks_are_cut(kernel, seed, skipgra
         results.append(documents.rows)
     assert (results[0] != start).any()
     np.testing.assert_array_equal(*results)
+
+
+@pytest.mark.parametrize("frozen", [[], [Inputs, Objective]], ids=["train", "infer"])
+@pytest.mark.parametrize("skipgram", [True, False])
+@pytest.mark.parametrize(("centres", "noise_words", "size"), [(2, 4, 7), (4, 8, 100)])
+def test_the_words_of_a_document_share_a_step(kernel, centres, noise_words, size, skipgram, frozen):
+    rng, steps = np.random.default_rng(size), shape(centres=centres, noise_words=noise_words)
+    sentences, rows = [rng.integers(WORDS, size=length).tolist() for length in LENGTHS], random_rows(rng, size, 6)
+    documents, noise, reach = documents_of(rows, sentences, TAGS), np.zeros(999, np.uint32), 0 if skipgram else 2
+    options = {"skipgram": skipgram, "left": reach, "right": reach}
+    trainer, matrices, _ = make(kernel, size, rng, documents=documents, frozen=frozen, **options)
+    trainer.draw_noise(noise, 7, steps)
+    model, expected = reference.Model(*matrices, None, noise, 5, False, 0.02, bool(frozen)), rows.astype(np.float64)
+    for sentence, tags in zip(sentences, TAGS):
+        windows = list(reference.windows(sentence, reach, reach))
+        for first in range(0, len(sentence), centres):
+            contexts, words = zip(*windows[first : first + centres])
+            if skipgram and tags:
+                model.shared_steps(expected, tags, words, np.ones((len(tags), len(words))), centres, noise_words, None)
+            elif not skipgram:
+                hidden = np.array([np.vstack([model.inputs[context], expected[tags]]).mean(0) for context in contexts])
+                changes = np.zeros_like(hidden)
+                model.shared_steps(
+                    hidden, [*range(len(words))], words, np.eye(len(words)), centres, noise_words, changes
+                )
+                for context, change in zip(contexts, changes):
+                    np.add.at(model.inputs, context, change * (not frozen))
+                    np.add.at(expected, tags, change)
+    ids = stream(sentences)
+    assert trainer.train(ids, KEEP_ALL, 0, len(ids), 7, 0.02, 0.02, steps)[2] == pytest.approx(model.loss, rel=1e-4)
+    np.testing.assert_allclose(rows, expected, atol=1e-4)
+    np.testing.assert_allclose(matrices[:2], [model.inputs, model.outputs], atol=1e-4)
+
+
+@pytest.mark.parametrize("hs", [False, True])
+@pytest.mark.parametrize(("size", "padded"), [(1, True), (7, False), (20, True), (32, False)])
+def test_concatenation_matches_numpy(kernel, size, padded, hs):
+    rng, tags, locks = np.random.default_rng(size), [[i, 5 - i] for i in range(6)], np.arange(WORDS, dtype="f") % 3 / 2
+    sentences = [rng.integers(WORDS, size=length).tolist() for length in LENGTHS]
+    widths = size, 5 * size, 5 * size, size
+    *matrices, rows = [random_rows(rng, width)[:, : None if padded else width].copy() for width in widths]
+    documents, noise = documents_of(rows, sentences, tags, padding=3), np.zeros(999, np.uint32)
+    trainer, _, options = make(
+        kernel, size, rng, hs, matrices=matrices, documents=documents, skipgram=False, left=2, right=1, locks=locks
+    )
+    trainer.draw_noise(noise, 7, shape())
+    cut = [matrix[:, :width] for matrix, width in zip(matrices, widths)]
+    model, expected = reference.Model(*cut, options["links"], noise, 5, False, 0.02), rows[:, :size].astype(np.float64)
+    for sentence, listed in zip(sentences, tags):
+        for at, word in enumerate(sentence):
+            context = [sentence[i] if 0 <= i < len(sentence) else 3 for i in (at - 2, at - 1, at + 1)]
+            hidden = np.vstack([expected[listed], model.inputs[context]]).reshape(1, -1)
+            model.predict(hidden, [0], word, change := np.zeros_like(hidden))
+            np.add.at(expected, listed, change.reshape(5, size)[:2])
+            np.add.at(model.inputs, context, change.reshape(5, size)[2:] * locks[context, None])
+    ids = stream(sentences)
+    assert trainer.train(ids, KEEP_ALL, 0, len(ids), 7, 0.02, 0.02, shape())[2] == pytest.approx(model.loss, rel=1e-4)
+    for ours, theirs in zip([*cut, rows[:, :size]], [model.inputs, model.outputs, model.nodes, expected]):
+        np.testing.assert_allclose(ours, theirs, atol=1e-4)
+    assert not any(matrix[:, width:].any() for matrix, width in zip([*matrices, rows], widths))

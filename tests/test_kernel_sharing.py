@@ -70,7 +70,9 @@ def test_subsampling_and_radii_even_out_over_the_epochs(kernel):
         assert abs(sum(one.train(ids, KEEP_ALL, 3, 4, seed, 0, 0, shape())[1] for one in trainers) - 75) <= 2
 
 
-@pytest.mark.parametrize("mode", [{"hs": True}, {"softmax": True}, {"skipgram": False, "frozen": [Inputs]}], ids=repr)
+@pytest.mark.parametrize(
+    "mode", [{"hs": True}, {"softmax": True}, {"skipgram": False, "locks": np.ones(WORDS, np.float32)}]
+)
 def test_a_shape_that_the_model_cannot_take_is_refused(kernel, mode):
     with pytest.raises(ValueError, match="several centres"):
         make(kernel, 4, np.random.default_rng(0), **mode)[0].train(stream([[1]]), KEEP_ALL, 0, 2, 0, 0, 0, Shape(16, 2))

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from .. import __version__
-from . import corpora, demo, plot, query, train, vector_files, word2vec_c
+from . import corpora, demo, plot, query, run, train, vector_files, word2vec_c
 from .common import Arguments, Parser, Terminated, interruptible, notify
 
 
@@ -16,7 +16,7 @@ def _parser() -> Parser:
     parser = Parser(prog="fastw2v", description="Train and query word vectors.")
     parser.add_argument("--version", action="version", version=__version__)
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for module in (demo, train, query, vector_files, corpora, plot):
+    for module in (demo, train, query, vector_files, corpora, plot, run):
         module.add_commands(commands)
     return parser
 
@@ -51,9 +51,11 @@ def main(argv: Sequence[str] | None = None) -> int:
     SystemExit
         For ``--help``, ``--version`` and arguments that cannot be parsed.
     """
+    arguments = list(sys.argv[1:] if argv is None else argv)
+    if arguments[:1] == ["run"]:  # The user's program keeps its own errors, warnings and signals.
+        return run.run(_parse(arguments))
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # A pipe on Windows cannot otherwise take every word.
-    arguments = list(sys.argv[1:] if argv is None else argv)
     try:
         args = _parse(arguments)
         with warnings.catch_warnings(), interruptible():

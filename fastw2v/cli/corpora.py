@@ -8,6 +8,7 @@ from typing import Any
 
 from ..corpus.source import Source
 from ..corpus.sources import encode, open_corpus
+from ..corpus.tables import TextColumn
 from ..corpus.tokenizer import Tokenizer
 from ..corpus.wikipedia import WikiCorpus
 from ..phrases import ENGLISH_CONNECTOR_WORDS, FrozenPhrases, Phrases
@@ -18,6 +19,11 @@ from ..support.outputs import check_outputs
 from ..support.paths import walk
 from .common import Arguments, Parser, add_command, report
 from .runs import rescuing
+
+
+def column_name(name: str) -> str | int:
+    """Read a column as it was typed: its name, or its number."""
+    return int(name) if name.isdecimal() else name
 
 
 def add_inputs(parser: Parser, dumps_only: bool = False) -> None:
@@ -38,7 +44,7 @@ def add_inputs(parser: Parser, dumps_only: bool = False) -> None:
     if not dumps_only:
         parser.add_argument(
             "--column",
-            type=lambda name: int(name) if name.isdecimal() else name,
+            type=column_name,
             help="the table's column of text or tokens: its name, or its number from 0 if there is no header",
         )
     parser.add_argument("--keep-case", action="store_true", help="do not lower the case when tokenising")
@@ -125,6 +131,10 @@ def corpus_of(args: Arguments) -> Source:
         If the segmenter cannot be imported, or the inputs are of several kinds.
     """
     encoding, tokenize = getattr(args, "encoding", "utf-8"), True if args.segmenter else args.tokenize
+    if tags := getattr(args, "tags", None):
+        return TextColumn(
+            inputs_of(args), args.column, tags, tokenize is not False and _tokenizer(args), encoding=encoding
+        )
     return open_corpus(inputs_of(args), encoding, column=args.column, tokenize=tokenize, tokenizer=_tokenizer(args))
 
 
@@ -142,7 +152,7 @@ def _learn_phrases(args: Arguments, corpus: Any) -> FrozenPhrases:
     ).freeze()
 
 
-def with_phrases(args: Arguments, corpus: Any, passes: int) -> Any:
+def with_phrases(args: Arguments, corpus: Any, passes: int, read_again: bool = False) -> Any:
     """Learn a corpus's phrases, and join them.
 
     Parameters
@@ -153,13 +163,22 @@ def with_phrases(args: Arguments, corpus: Any, passes: int) -> Any:
         Anything that `open_corpus` takes.
     passes
         How often to do so. Each pass finds longer phrases.
+    read_again
+        Read the corpus for each pass. Otherwise it is encoded once, which loses its tags and its blank rows.
 
     Returns
     -------
     object
         The corpus with its phrases joined.
+
+    Raises
+    ------
+    ValueError
+        If it must be read again, and cannot be.
     """
-    if passes and not getattr(args, "reread", False):
+    if passes and read_again and corpus.one_shot:
+        raise ValueError("--phrases reads this input several times, so it must be a file and not a pipe")
+    if passes and not read_again:
         corpus = encode(corpus, usable_cpus(), show=show_progress(args))  # A dump is then extracted only once.
     for _ in range(passes):
         corpus = _learn_phrases(args, corpus)[corpus]

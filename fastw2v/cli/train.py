@@ -13,7 +13,7 @@ from ..formats import exports
 from ..models.word2vec import Word2Vec
 from ..support.paths import name_of
 from .common import Arguments, add_command, interruptible, report
-from .corpora import add_inputs, add_phrase_options, corpus_of, inputs_of, show_progress, with_phrases
+from .corpora import add_inputs, add_phrase_options, column_name, corpus_of, inputs_of, show_progress, with_phrases
 from .runs import add_checkpoint_options, checkpointing, rescuing, resumed
 from .vector_files import MODELS, add_format, check_output, write_any
 
@@ -32,6 +32,7 @@ VALUES = {
     "min_n": (int, "fasttext: the shortest character n-gram"),
     "max_n": (int, "fasttext: the longest"),
     "bucket": (int, "fasttext: rows that the n-grams are hashed into"),
+    "dm_tag_count": (int, "doc2vec: with --dm-concat, the tags of each document"),
     "x_max": (float, "glove: the count from which a pair has full weight"),
     "smoothing": (float, "ppmisvd: the power of the context counts"),
     "shift": (float, "ppmisvd: its log is taken off each PMI"),
@@ -48,6 +49,9 @@ SWITCHES = {
     "softmax": "the exact full softmax, for small vocabularies",
     "per_pair": "one step with fresh noise words for each pair",
     "cbow_mean": "average the context, and do not sum it",
+    "dm": "doc2vec: PV-DM; 0 is PV-DBOW",
+    "dbow_words": "doc2vec: train word vectors beside PV-DBOW",
+    "dm_concat": "doc2vec: lay the rows of PV-DM side by side",
     "shrink_windows": "draw each window's radius at random",
     "shuffle": "visit the sentences in a new order each epoch",
     "reread": "read the input again for each epoch, and use no temporary file",
@@ -92,6 +96,8 @@ def _settings(args: Arguments) -> dict[str, Any]:
     asked = settings.keys() | ({"checkpoint"} if args.resume or args.checkpoint else set())
     if foreign := asked - inspect.signature(MODELS[args.model]).parameters.keys():
         raise ValueError(f"--model {args.model} has no {min(foreign).replace('_', '-')} option")
+    if args.tags and args.model != "doc2vec":
+        raise ValueError("--tags needs --model doc2vec")
     if args.format == "fasttext" and args.model != "fasttext":
         raise ValueError("--format fasttext needs --model fasttext")
     return settings | {"progress": show_progress(args)}
@@ -115,7 +121,9 @@ def _trained(args: Arguments, settings: dict[str, Any], checkpoint: str | None) 
     if args.cluster or args.num_workers is not None:
         return _trained_on_cluster(args, settings | saving)
     model = resumed(kind, args, checkpoint, settings)
-    corpus = with_phrases(args, corpus_of(args), args.phrases)
+    corpus = with_phrases(
+        args, corpus_of(args), args.phrases, read_again=args.model == "doc2vec" or bool(settings.get("reread"))
+    )
     if model is None:
         return kind(corpus, **settings, **(saving if checkpoint else {}))
     model.resume(corpus, **saving)
@@ -160,6 +168,13 @@ def add_commands(commands: Any) -> None:
     parser.epilog = "Defaults are those of the first model that has the option. "
     parser.epilog += "With -train FILE, it takes word2vec.c's flags and defaults."
     add_inputs(parser)
+    parser.add_argument(
+        "--tags",
+        action="append",
+        type=column_name,
+        metavar="COLUMN",
+        help="doc2vec: a column that identifies each row; may be repeated",
+    )
     parser.add_argument("-o", "--output", required=True)
     add_format(parser)
     parser.add_argument(

@@ -1,13 +1,28 @@
 """Corpora that come as Python objects: token lists, and ids that were encoded earlier."""
 
 from collections.abc import Generator, Iterable, Iterator, Sequence
+from itertools import chain, islice
 from typing import Any
 
 from .._native.text.encode import encode_sentences
 from ..support import tuning
 from ..support.progress import Progress
+from .cells import encode_tags
 from .encoded import EncodedCorpus, Piece
 from .source import Source, View
+
+
+def is_tagged(row: Any) -> bool:
+    return hasattr(row, "words") and hasattr(row, "tags")
+
+
+def _words_of(rows: Iterable[Any], tags: list[Any]) -> Iterator[Any]:
+    """The words of tagged documents. Their tags are appended to `tags` meanwhile."""
+    for row in rows:
+        if not is_tagged(row):
+            raise TypeError(f"the corpus holds tagged documents, but one of them is {row!r:.60}")
+        tags.append(row.tags)
+        yield row.words
 
 
 class TokenLists(Source):
@@ -38,6 +53,19 @@ class TokenLists(Source):
             if len(ids) < tuning.PIECE_IDS:
                 return
 
+    def _reader_of(self, first: list[Any], rest: Iterator[Any]) -> Source:
+        """A reader for rows of which the first, if there is one, has been taken out to look at."""
+        return TokenLists(chain(first, rest))
+
+    def tagged_pieces(self, workers: int, progress: Progress) -> Generator[tuple[Piece, Piece | None]]:
+        rows, tags = iter(self.rows), list[Any]()
+        first = list(islice(rows, 1))
+        tagged = any(map(is_tagged, first))
+        source = TokenLists(_words_of(chain(first, rows), tags)) if tagged else self._reader_of(first, rows)
+        for piece in source.documents().pieces(workers, progress):
+            yield piece, encode_tags([tags]) if tagged else None
+            tags.clear()
+
     def documents(self) -> Source:
         return type(self)(self.rows, keep_missing=True)
 
@@ -47,6 +75,9 @@ class Iterated(View):
 
     def pieces(self, workers: int, progress: Progress) -> Generator[Piece]:
         return TokenLists(self.original).pieces(workers, progress)
+
+    def tagged_pieces(self, workers: int, progress: Progress) -> Generator[tuple[Piece, Piece | None]]:
+        return TokenLists(self.original).tagged_pieces(workers, progress)
 
     def shards(self) -> Sequence[Source]:
         return [Iterated(part) for part in self.original.shards()]

@@ -172,12 +172,15 @@ class UnknownRows(TokenLists):
 
     _as_table: TextColumn | None = None
 
+    def _reader_of(self, first: list[Any], rest: Iterator[Any]) -> Source:
+        if not is_table(first):
+            return super()._reader_of(first, rest)
+        self._as_table = TextColumn(chain(first, rest))
+        return self._as_table
+
     def pieces(self, workers: int, progress: Progress) -> Generator[Piece]:
         rows = iter(self.rows)
-        first = list(islice(rows, 1))
-        source: Source = TokenLists(chain(first, rows))
-        if is_table(first):
-            source = self._as_table = TextColumn(chain(first, rows))
+        source = self._reader_of(list(islice(rows, 1)), rows)
         yield from (source.documents() if self.keep_missing else source).pieces(workers, progress)
 
     def preprocessing(self) -> dict[str, Any]:

@@ -18,6 +18,7 @@ from ..support.machine import usable_cpus
 from ..support.paths import local_size
 from ..support.progress import Progress
 from ..support.threads import ordered_map
+from .cells import encode_tags
 from .dump import Batch, Page, batches, damaged, pages_of
 from .encoded import Piece
 from .inline_templates import templates_of
@@ -225,6 +226,14 @@ class WikiCorpus(Source):
         def encode(batch: Batch) -> Piece:
             lexicon, ids = encode_text(b"".join(text for _, text in self._tokenized(batch)))
             return lexicon, tidy_lines(ids, 0, len(ids) + 1, False)[0]
+
+        return self._map(encode, workers, progress)
+
+    def tagged_pieces(self, workers: int, progress: Progress) -> Generator[tuple[Piece, Piece | None]]:
+        def encode(batch: Batch) -> tuple[Piece, Piece | None]:
+            articles = self._tokenized(batch)
+            words = encode_text(b"".join(text.replace(b"\n", b" ") + b"\n" for _, text in articles))
+            return words, encode_tags([[page.title for page, _ in articles]])
 
         return self._map(encode, workers, progress)
 

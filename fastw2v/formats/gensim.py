@@ -26,6 +26,7 @@ DROPPED = {
     *("index_to_key", "key_to_index", "vectors", "vectors_lockf", "norms", "expandos", "mapfile_path", "next_index"),
     *("lifecycle_events", "vectors_vocab", "vectors_ngrams", "vectors_vocab_lockf", "vectors_ngrams_lockf"),
     *("buckets_word", "load_fasttext_format", "compatible_hash", "hash2index", "lost_ngrams"),
+    *("dv", "docvecs", "vectors_docs_lockf"),
 }
 
 
@@ -148,13 +149,14 @@ def load(reader: Reader, source: File, mmap: str | None, skip: Collection[str]) 
     parts = {name: _state(top[name], source, f"{name}.", mmap) for name in ("wv", *gensim3.PARTS) if name in top}
     top, wv = gensim3.upgrade_model(top, parts.pop("wv", None), list(parts.values()))
     contents = _vector_contents(wv, reader.name, mmap)
-    if top.keys() & {"dv", "docvecs"}:
-        contents.kind = "Doc2Vec"
-        return contents
     if wv.get("lost_ngrams"):
         return contents
     values, words = _plain_values(top, reader.name), len(contents.sections["keys"])
     contents.kind = "FastText" if "parts" in contents.sections else "Word2Vec"
+    if name := next(iter(top.keys() & {"dv", "docvecs"}), None):
+        dv = gensim3.upgrade_documents(_state(top[name], source, f"{name}.", mmap), top)
+        contents.kind = "Doc2Vec"
+        contents.include("dv", _vector_contents(dv, reader.name, mmap))
     contents.meta |= {"settings": values | {"workers": min(values["workers"], usable_cpus())}, "state": values}
     contents.sections["model_attributes"] = values
     # Published models often had their output weights removed.

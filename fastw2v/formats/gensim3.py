@@ -49,7 +49,8 @@ def upgrade_vectors(state: State) -> State:
     state = dict(state)
     vocab, keys = state.pop("vocab", {}), _first(state, "index2word", "index2entity")
     if state.pop("doctags", None) is not None:  # Plain integer tags were row numbers, and other tags came after them.
-        keys = [*range(state.pop("max_rawint", -1) + 1), *(_first(state, "offset2doctag", "index2doctag") or ())]
+        tags = _first(state, "offset2doctag", "index2doctag") or ()
+        keys = [*range(state.pop("max_rawint", state["count"] - len(tags) - 1) + 1), *tags]
     new = {
         "index_to_key": [to_text(key) for key in keys],
         "vectors": _first(state, "vectors_docs", "doctag_syn0", "vectors", "syn0"),
@@ -60,6 +61,12 @@ def upgrade_vectors(state: State) -> State:
     elif state.keys() & OLD_NGRAMS:
         state = {name: value for name, value in state.items() if name not in OLD_NGRAMS} | {"lost_ngrams": True}
     return {name: value for name, value in state.items() if name not in OBSOLETE} | new
+
+
+def upgrade_documents(dv: State, model: State) -> State:
+    """Rearrange the attributes of Doc2Vec's document vectors. Their locks lay with them, and later with the model."""
+    locks = (dv.get("vectors_lockf"), dv.get("doctag_syn0_lockf"), model.get("vectors_docs_lockf"))
+    return upgrade_vectors(dv) | {"vectors_lockf": next((each for each in locks if each is not None), None)}
 
 
 def upgrade_model(model: State, wv: State | None, parts: list[State]) -> tuple[State, State]:

@@ -9,6 +9,7 @@ from ..support.hints import File
 from ..support.pickling import public_name, unpickle
 from ..support.remote import using
 from . import detect, native, old_names
+from .internals import refuse_overrides
 from .native import Contents
 from .values import tag
 
@@ -37,6 +38,7 @@ class Saved:
             old_names.explain(cls, is_model)
 
     def __new__(cls, /, *arguments: Any, **named: Any) -> Self:
+        refuse_overrides(cls)
         old_names.check_arguments(cls.__init__, named)  # Here, `__init__` keeps its signature and its stack depth.
         return super().__new__(cls)
 
@@ -82,13 +84,30 @@ class Saved:
                     tag(value)
                     found[name] = value
             except (TypeError, RecursionError) as error:
-                warnings.warn(f"the attribute {name!r} is left out of the file: {error}", stacklevel=4)
+                warnings.warn(f"the attribute {name!r} is left out of the file: {error}", stacklevel=5)
         return found
 
     def _attach(self, attributes: dict[str, Any]) -> None:
         for name, value in attributes.items():
             if not hasattr(getattr(type(self), name, None), "__get__") and not name.isupper():
                 vars(self)[name] = value  # A file cannot replace a method, a property or a constant.
+
+    def file_contents(self) -> Contents:
+        """Describe this object as a file holds it, for fastw2v's own layers. Its interface may change.
+
+        Returns
+        -------
+        Contents
+            What `to_contents` gives, with a model's vectors and the user's attributes as sections.
+        """
+        contents = self.to_contents()
+        if contents.wv is None:
+            contents.sections["attributes"] = self._attributes()
+        else:
+            vectors = contents.wv.file_contents()
+            contents.meta = vectors.meta | contents.meta
+            contents.sections = vectors.sections | contents.sections | {"model_attributes": self._attributes()}
+        return contents
 
     def save(
         self, fname_or_handle: File, *, transport_params: Mapping[str, Any] | None = None, **gensim_options: Any
@@ -113,16 +132,7 @@ class Saved:
         """
         if unknown := gensim_options.keys() - IDLE_SAVE_OPTIONS:
             raise TypeError(f"save() got an unexpected keyword argument {unknown.pop()!r}")
-        contents = self.to_contents()
-        if contents.wv is None:
-            contents.sections["attributes"] = self._attributes()
-        else:
-            vectors = contents.wv.to_contents()
-            attributes = {"attributes": Saved._attributes(contents.wv), "model_attributes": self._attributes()}
-            contents.meta, contents.sections = (
-                vectors.meta | contents.meta,
-                vectors.sections | contents.sections | attributes,
-            )
+        contents = self.file_contents()
         refuse_diverged(contents.meta.get("diverged", False))
         with using(transport_params):
             native.save(fname_or_handle, contents)
@@ -216,6 +226,8 @@ class Saved:
         if isinstance(state, dict):
             from .. import migration
 
+            if state.keys() & {"index_to_key", "lifecycle_events"}:
+                raise TypeError("this pickle holds an object of gensim's: use fastw2v.load, or unpatch_gensim first")
             state = (migration.restore_pickle(self, state),)
         for name, value in state[0].items():
             if isinstance(getattr(type(self), name, None), old_names.Refusal):

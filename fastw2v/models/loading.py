@@ -12,6 +12,7 @@ from ..phrases import FrozenPhrases, Phrases
 from ..support.hints import File
 from ..support.remote import using
 from ..vectors.keyed import KeyedVectors
+from .doc2vec import Doc2Vec
 from .facebook import load_facebook_model
 from .fasttext import FastText
 from .glove import GloVe
@@ -20,7 +21,7 @@ from .ppmi_svd import PPMISVD
 from .word2vec import Word2Vec
 
 KINDS: dict[str, type[Saved]] = {
-    kind.KIND: kind for kind in (Word2Vec, FastText, GloVe, PPMISVD, LSA, KeyedVectors, Phrases, FrozenPhrases)
+    kind.KIND: kind for kind in (Word2Vec, FastText, Doc2Vec, GloVe, PPMISVD, LSA, KeyedVectors, Phrases, FrozenPhrases)
 }
 
 
@@ -34,6 +35,15 @@ def _build(contents: Contents, scoring: Any = None) -> Any:
 def anything(scoring: Any = None) -> detect.Wanted[Any]:
     """Ask the door for whatever a file holds."""
     return detect.Wanted(partial(_build, scoring=scoring), (), signatures.FORMATS, load_facebook_model)
+
+
+def main_vectors() -> detect.Wanted[KeyedVectors]:
+    """Ask the door for the vectors that a model was trained for: those of the documents, if it has them."""
+
+    def build(contents: Contents) -> KeyedVectors:
+        return KeyedVectors.from_file(contents.part("dv", KeyedVectors.KIND) if "dv" in contents.meta else contents)
+
+    return detect.Wanted(build, [name for name in KeyedVectors.SKIPPED if name[:3] != "dv:"], signatures.FORMATS)
 
 
 def load(

@@ -5,13 +5,14 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict, replace
-from typing import Any, Never, Self
+from typing import Any, ClassVar, Never, Self
 
 import numpy as np
 
 from .._native.text.lexicon import Lexicon
 from ..corpus.encoded import lexicon_of
 from ..corpus.selection import TrimRule
+from ..corpus.source import Source
 from ..corpus.sources import encode, open_corpus
 from ..corpus.tokenizer import check_same_rules
 from ..formats.native import Contents
@@ -144,13 +145,15 @@ class Word2Vec(Saved):
         *("_outputs", "position", "_training", "_cached_encoding", "_trim_rule", "_callbacks"),
     )
     KIND = "Word2Vec"
+    SETTINGS: ClassVar[type[Settings]] = Settings
     wv: KeyedVectors
     comment: Any
     progress: bool | None
     _trim_rule: TrimRule | None
     _callbacks: list[Any]
 
-    vector_size = layer1_size = Setting[int]()
+    vector_size = Setting[int]()
+    layer1_size = Setting[int](read="output_size")
     alpha = Setting[float]()
     min_alpha = Setting[float]()
     window = Setting[int | tuple[int, int] | None]()
@@ -244,6 +247,12 @@ class Word2Vec(Saved):
             trim_rule,
             list(callbacks or ()),
         )
+        self._first_run(sentences, corpus_file, initial_vectors, checkpoint, checkpoint_every)
+
+    def _first_run(
+        self, sentences: Any, corpus_file: Any, initial_vectors: Any, checkpoint: Path | None, checkpoint_every: float
+    ) -> None:
+        """Build the vocabulary and train, if the constructor got a corpus."""
         if sentences is None and corpus_file is None:
             if initial_vectors is not None or checkpoint is not None:
                 raise TypeError("initial_vectors and checkpoint need a corpus: use warm_start and train(checkpoint=)")
@@ -288,18 +297,24 @@ class Word2Vec(Saved):
 
     # The vocabulary
 
+    def _open(self, corpus: Any) -> Source:
+        return open_corpus(corpus, self.encoding)
+
+    def _read(self, source: Source) -> Feed:
+        return (RereadFeed if self.reread else EncodedFeed)(source, self.settings, self.progress)
+
     def _feed(self, corpus: Any, checkpoint: Path | None = None, going_on: bool = False) -> Feed:
         """Read a corpus, unless `build_vocab` has just done so and it cannot have changed."""
         if isinstance(corpus, Feed):
             return corpus
-        source = open_corpus(corpus, self.encoding)
+        source = self._open(corpus)
         check_outputs([checkpoint], source.files())
         if going_on:
             source = source.under_rules_of(self.wv.preprocessing)
         stamp, cached = source.stamp(), self._cached_encoding
         if cached and cached[0] is corpus and cached[1] == stamp and not self.reread:
             return cached[2]
-        feed = (RereadFeed if self.reread else EncodedFeed)(source, self.settings, self.progress)
+        feed = self._read(source)
         if not feed.length and source.one_shot and len(self.wv):
             raise ValueError("the corpus is empty: a generator or an open file can be read only once")
         if going_on:
@@ -766,7 +781,7 @@ class Word2Vec(Saved):
 
     def _fitting_rows(self, name: str, array: Any) -> Rows:
         if np.shape(array) != (shape := self._output_rows(name).values.shape):
-            raise ValueError(f"{name} must have the shape of wv.vectors, {shape}, not {np.shape(array)}")
+            raise ValueError(f"{name} must have a row for each word, in the shape {shape}, not {np.shape(array)}")
         return Rows(array, held=True)
 
     @property
@@ -811,7 +826,7 @@ class Word2Vec(Saved):
         meta, sections = contents.meta, contents.sections
         # A user's subclass may take other arguments, so its constructor is not called.
         self = cls.__new__(cls)
-        self._start(record_of(Settings, meta["settings"]), vectors_of(contents))
+        self._start(record_of(cls.SETTINGS, meta["settings"]), vectors_of(contents))
         state = {name: value for name, value in meta["state"].items() if value is not None}
         self.history = record_of(History, asdict(self.history) | state)
         self.raw_vocab, self.wv.table.vocabulary.rare = dict(sections.get("raw_vocab", ())), RareCounts(sections)

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import closing
-from itertools import chain, islice
+from itertools import chain, islice, tee
 from typing import Any
 
 from ..corpus.encoded import EncodedCorpus, Piece
@@ -217,6 +217,13 @@ class PhrasedCorpus(Source):
         with closing(self._source().pieces(workers, progress)) as source:
             rules, pieces = self.phrases.rules_for_pieces(source)
             yield from rules.joined(pieces)
+
+    def tagged_pieces(self, workers: int, progress: Progress) -> Generator[tuple[Piece, Piece | None]]:
+        with closing(self._source().tagged_pieces(workers, progress)) as source:
+            for_words, for_tags = tee(source)
+            rules, pieces = self.phrases.rules_for_pieces(words for words, _ in for_words)
+            with closing(rules.joined(pieces)) as joined:
+                yield from zip(joined, (tags for _, tags in for_tags))
 
     def preprocessing(self) -> dict[str, Any]:
         """Return how the text was split and joined, for a model to remember."""

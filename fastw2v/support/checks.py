@@ -73,7 +73,10 @@ class CommonSettings:
 
     def __post_init__(self) -> None:
         for field in fields(self):
-            object.__setattr__(self, field.name, checked(field.name, getattr(self, field.name)))
+            object.__setattr__(self, field.name, self._checked(field.name, getattr(self, field.name)))
+
+    def _checked(self, name: str, value: Any) -> Any:
+        return checked(name, value)
 
     @property
     def threads(self) -> int:

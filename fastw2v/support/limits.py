@@ -19,6 +19,7 @@ LONGEST_ROW = 1 << 26  # Bytes in a row of a vector file. Real rows have a few t
 # Models
 MOST_RARE_KEYS = 1_000_000  # Keys under min_count whose counts wait for an update. They take some 10 MB.
 MOST_SOFTMAX_WORDS = 50_000  # The full softmax scores every word at every step.
+WIDEST_CONCATENATION = 100_000  # Dimensions. A window of 10 at 1,000 dimensions has 21,000.
 DIVERGED_SCORE = 100.0  # The root mean square of sound scores stays under 20.
 DIVERGED_GLOVE_LOSS = 1e4  # The mean loss starts under 100.
 WIDEST_PANEL = 100_000  # Dimensions up to which sums of bytes are exact in 32 bits.
@@ -38,6 +39,7 @@ WHOLE_NUMBERS = {
     "epochs": (0, 10**9),
     "workers": (1, 4096),
     "seed": (0, 2**128),
+    "dm_tag_count": (1, 1000),
     "min_n": (0, 1000),
     "max_n": (0, 1000),
     "bucket": (0, 2**30),
@@ -68,4 +70,7 @@ SWITCHES = (
     "softmax",
     "reread",
     "shuffle",
+    "dm",
+    "dbow_words",
+    "dm_concat",
 )

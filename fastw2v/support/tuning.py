@@ -66,11 +66,14 @@ CBOW_LOAD = 6  # One window of CBOW moves the rows about as far as this many pai
 SUBWORD_LOAD = 4  # The same for one pair of skip-gram with subwords, whose noise words return within a few windows.
 BASELINE = 0.75  # Of the noise words' mean slope. Neighbours were the most stable between seeds near this share.
 NOISE_PAIRS = 80  # Pairs that one noise word serves while its row is in cache. More make its row jump about.
+TAG_NOISE_WEIGHT = 2.5  # Noise words that one stands for in PV-DBOW. At 5, a classifier on the vectors lost a point.
 SHARE_FROM = 2_000_000  # Ids in all epochs. A smaller job is quick anyway, so its windows share no noise words.
 COPY_VISITS = 60_000  # Copying slows the learning of a row, so it needs this many visits.
 MOST_COPIES = 2048  # Copied rows of one matrix. Rarer rows seldom meet in two caches.
 MOST_COPIED_FLOATS = 1 << 19  # A worker's copies must stay near its core's cache.
 WINDOWS_PER_COPY = 16  # Windows between two exchanges for each copied row, to repay them.
+HELD_RATE_IDS = 10_000  # Ids between two falls of the learning rate. Small jobs were tuned under gensim's 10,000.
+INFERRED_IDS = 1 << 18  # Ids in all epochs that one thread infers at a time: some tens of milliseconds.
 CHECKPOINT_SECONDS = 600.0  # A crash loses this much at most, and saving stays a small share.
 
 # Models from counts

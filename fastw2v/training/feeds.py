@@ -36,11 +36,15 @@ class Feed:
         self, part: Any, offset: int, learner: Learner, position: Position, record: Callable[[Trained], bool]
     ) -> None:
         """Train from the position to the end of a part that starts `offset` ids into the epoch, or until paused."""
+        learner.train(self.stretch(part, offset, learner), position, record)
+
+    def stretch(self, part: Any, offset: int, learner: Learner) -> Stretch:
+        """A whole part, with the rows that its words have now."""
         vocabulary = learner.table.vocabulary
         state = part, vocabulary, len(vocabulary), id(vocabulary.index)
         if self._found is None or self._found[0] != state:  # A callback may have changed the keys.
             self._found = state, vocabulary.find(part.lexicon)
-        learner.train(Stretch(part, self._found[1], offset, part.length), position, record)
+        return Stretch(part, self._found[1], offset, part.length)
 
 
 class EncodedFeed(Feed):

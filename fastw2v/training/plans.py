@@ -35,6 +35,8 @@ class Steps(NamedTuple):
         inputs = next((n for n in range(most, 1, -1) if alpha * n * (1 + 4 * n * repeats) <= tuning.STEP_LOAD), 1)
         if self.total_ids < tuning.SHARE_FROM:
             return Shape(inputs)
+        if not any(settings.reach) and settings.sg:
+            return self._tag_shape(alpha, inputs)
         # Three centres need eight output rows in the registers, unless they have several steps' worth of noise words.
         widest = 3 if negative >= (3 if kernel.build.STEP_OUTPUTS >= 8 else 9) else 2
         for centres in range(widest if self.shareable else 1, 1, -1):
@@ -45,6 +47,16 @@ class Steps(NamedTuple):
         # With subwords, each pair of skip-gram is a step of its own, but neighbouring steps have the same input.
         pairs = tuning.SUBWORD_LOAD if self.subwords else min(self.context, inputs)
         return self._with_ring(Shape(inputs, 1, negative), pairs if settings.sg else tuning.CBOW_LOAD)
+
+    def _tag_shape(self, alpha: float, inputs: int) -> Shape:
+        """In PV-DBOW a tag predicts several words in one step. It would meet a reused noise word again, so none is."""
+        negative = self.settings.negative
+        for centres in (4, 2) if self.shareable else ():
+            load = alpha * centres * (1 + negative)
+            if load <= tuning.SHARED_LOAD and load * self.repeat_chance <= tuning.SHARED_REPEATS:
+                noise_words = math.ceil(centres * negative / tuning.TAG_NOISE_WEIGHT)
+                return Shape(inputs, centres, noise_words, ring=3 * noise_words)
+        return Shape(inputs, ring=3 * negative)
 
     def _with_ring(self, shape: Shape, load: float) -> Shape:
         """A noise word that is used again is still in this core's cache. It returns once the window has moved on."""
@@ -90,7 +102,7 @@ def copy_plan(settings: Settings, shares: Array, links: Array | None, total_ids:
     # Workers see each other's updates late, so a larger share oscillates.
     share = 0.9 * 2 * math.sin(math.pi / (4 * settings.threads - 2))
     affordable = total_ids * share / (1 - share) / tuning.COPY_VISITS
-    most = min(tuning.MOST_COPIES, tuning.MOST_COPIED_FLOATS // settings.vector_size)
+    most = min(tuning.MOST_COPIES, tuning.MOST_COPIED_FLOATS // settings.output_size)
     words = range(int(np.append(shares[:most] * affordable >= 1, False).argmin()))
     nodes = range(0)
     if settings.hs and links is not None and len(links) >= 3:
@@ -110,6 +122,6 @@ def chunk_size(settings: Settings, words: int, corpus: EncodedCorpus, span: int)
     """Short enough for Ctrl-C and for an even load, and long enough that 128 threads seldom meet at the GIL."""
     context = usual_context(settings, corpus)
     outputs = words if settings.softmax else settings.negative + 1 + settings.hs * words.bit_length()
-    cost = (settings.vector_size + 64) * (context * outputs if settings.sg else context + outputs)
+    cost = (settings.output_size + 64) * (context * outputs if settings.sg else context + outputs)
     share = max(tuning.SMALLEST_CHUNK, span // (8 * settings.threads))
     return max(1, min(tuning.CHUNK_COST // cost, tuning.LARGEST_CHUNK, share))

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from ..support import tuning
 from ..support.checks import check_number
 from .settings import Settings
 
@@ -30,6 +31,10 @@ class Position:
     def alpha_at(self, ids_done: int, settings: Settings) -> float:
         done = (self.epoch + min(ids_done / max(self.epoch_ids, 1), 1)) / self.epochs
         return settings.alpha + (settings.min_alpha - settings.alpha) * done
+
+    def held_alpha(self, ids_done: int, settings: Settings) -> float:
+        """As in gensim, the rate holds for a batch of ids. In one tiny epoch it must not fall, or little is learnt."""
+        return self.alpha_at(ids_done - ids_done % tuning.HELD_RATE_IDS, settings)
 
 
 class Trained(NamedTuple):

@@ -13,6 +13,7 @@ from ..support.checks import whole
 from ..support.errors import refuse_diverged
 from ..support.extras import require
 from ..support.hints import Array, File, Key, Path
+from ..support.patching import gensims_own
 from ..support.remote import using
 from ..support.rows import Rows, unit
 from . import comparisons, evaluation, exchange, queries, rare, search
@@ -52,7 +53,7 @@ class KeyedVectors(Saved):
 
     __slots__ = ("_splitter", "_table", "preprocessing")
     KIND = "KeyedVectors"
-    SKIPPED = ("outputs", "nodes", "links", "raw_vocab", "model_attributes", *rare.SECTIONS)
+    SKIPPED = ("outputs", "nodes", "links", "raw_vocab", "model_attributes", "dv:keys", "dv:vectors", *rare.SECTIONS)
     WITH_SUBWORDS: type[KeyedVectors]  # The subclass for vectors with n-grams registers itself here.
 
     def __init__(self, vector_size: int, count: int = 0, dtype: Any = np.float32, mapfile_path: None = None) -> None:
@@ -506,7 +507,8 @@ class KeyedVectors(Saved):
         gensim.models.KeyedVectors
             For FastText it is gensim's `FastTextKeyedVectors`, with the n-grams.
         """
-        theirs = exchange.to_gensim(self.table)
+        with gensims_own():
+            theirs = exchange.to_gensim(self.table)
         for name in vars(self).keys() - vars(theirs).keys():
             setattr(theirs, name, getattr(self, name))
         return theirs

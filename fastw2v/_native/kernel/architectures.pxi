@@ -1,12 +1,13 @@
 # An architecture chooses the input rows of a step: skip-gram and CBOW, with or without subwords and document tags.
 
-cdef Mask FIRST_ONLY[MAX_INPUTS]
-for _row in range(MAX_INPUTS):
-    FIRST_ONLY[_row] = 1
+cdef Mask EVERY_CENTRE[MAX_CENTRES + 1][MAX_INPUTS]  # The masks of input rows that predict all of so many centres.
+for _count in range(MAX_CENTRES + 1):
+    for _row in range(MAX_INPUTS):
+        EVERY_CENTRE[_count][_row] = (1 << _count) - 1
 
 
 cdef inline Targets one_target(const int32_t* word) noexcept nogil:
-    return Targets(word, 1, &FIRST_ONLY[0], 0)
+    return Targets(word, 1, &EVERY_CENTRE[1][0], 0)
 
 
 cdef inline RowList list_at(RowLists lists, Py_ssize_t i) noexcept nogil:
@@ -91,13 +92,65 @@ cdef void subword_skipgram(Job* job, RowList context, int32_t centre, int32_t ne
     scatter(&job.inputs, bag, 1, hidden, width)
 
 
-cdef void predict_from_tags(Job* job, RowList tags, int32_t target) noexcept nogil:
-    """PV-DBOW. It is a function of its own so that the loop over words stays small."""
-    skipgram(job, &job.documents, tags, one_target(&target))
+cdef void predict_from_tags(Job* job, RowList tags, const int32_t* words, int count) noexcept nogil:
+    """PV-DBOW: each tag predicts all of `count` words. No window's layout reaches the number that these masks get."""
+    cdef Targets targets = Targets(words, count, &EVERY_CENTRE[count][0], (1ULL << 56) + count)
+    cdef Py_ssize_t n
+    if job.predictor.centres == 1:
+        targets = one_target(words)
+    while tags.count:
+        n = min(tags.count, job.tile)
+        skipgram(job, &job.documents, RowList(tags.rows, n), targets)
+        tags = RowList(tags.rows + n, tags.count - n)
 
 
-cdef inline void cbow_windows(Job* job, RowList context, Targets centres, const int* sizes) noexcept nogil:
-    """CBOW for several neighbouring windows, which have `sizes` words. Their hidden rows share one step."""
+cdef void concatenation(
+    Job* job, RowList tags, const int32_t* centre, Py_ssize_t before, Py_ssize_t after
+) noexcept nogil:
+    """PV-DM with rows side by side: first the tags, and then each place of the window."""
+    cdef Row hidden = job.scratch, change = job.scratch + job.scratch_stride
+    cdef Py_ssize_t places = tags.count + job.left + job.right, i, offset, row
+    cdef Weights* matrix
+    cdef int back
+    job.examples += 1
+    memset(hidden + places * job.size, 0, (2 * job.scratch_stride - places * job.size) * sizeof(float))
+    for back in range(2):
+        if back:
+            predict(&job.predictor, &hidden, &change, 1, one_target(centre))
+        for i in range(places):
+            offset = i - tags.count - job.left
+            offset += offset >= 0
+            matrix = &job.documents if i < tags.count else &job.inputs
+            row = tags.rows[i] if i < tags.count else centre[offset] if -before <= offset <= after else job.padding
+            if not back:
+                memcpy(hidden + i * job.size, row_of(matrix, row), job.size * sizeof(float))
+            elif lock_of(matrix, row):
+                add_row(row_of(matrix, row), change + i * job.size, lock_of(matrix, row), width_of(job.size))
+
+
+cdef void mix_tags(Job* job, RowList tags, Row* hidden, int count, const float* factors, bint back) noexcept nogil:
+    """`mix` for the tags, which are in all of `count` windows."""
+    cdef Row total = job.scratch + 2 * MAX_CENTRES * job.scratch_stride
+    cdef Py_ssize_t p, v
+    cdef vec value
+    if not back:
+        gather(&job.documents, tags, 1, total, job.width)
+    for v in range(whole_vectors(job.width).vectors):
+        value = splat(0) if back else vload(total + v * LANES)
+        for p in range(count):
+            if back:
+                value = vfma(vload(hidden[p] + v * LANES), splat(factors[p]), value)
+            else:
+                vstore(hidden[p] + v * LANES, vfma(value, splat(factors[p]), vload(hidden[p] + v * LANES)))
+        vstore(total + v * LANES, value)
+    if back:
+        scatter(&job.documents, tags, 1, total, job.width)
+
+
+cdef inline void cbow_windows(
+    Job* job, RowList context, RowList tags, Targets centres, const int* sizes
+) noexcept nogil:
+    """CBOW for several neighbouring windows, which have `sizes` words and tags. Their hidden rows share one step."""
     cdef Row hidden[MAX_CENTRES]
     cdef Row changes[MAX_CENTRES]
     cdef float forward[MAX_CENTRES]
@@ -114,6 +167,11 @@ cdef inline void cbow_windows(Job* job, RowList context, Targets centres, const 
         for v in range(whole_vectors(job.predictor.width).vectors):
             vstore(changes[p] + v * LANES, splat(0))
     mix(job, context, hidden, forward, False)
+    if tags.count:
+        mix_tags(job, tags, hidden, centres.count, forward, False)
     centres.masks = &masks[0]
     predict(&job.predictor, hidden, changes, centres.count, centres)
-    mix(job, context, changes, backward, True)
+    if not job.inputs.frozen:
+        mix(job, context, changes, backward, True)
+    if tags.count:
+        mix_tags(job, tags, changes, centres.count, backward, True)

@@ -29,6 +29,18 @@ class Trainer:
         final_alpha: float,
         shape: Shape,
     ) -> tuple[int, int, float, float]: ...
+    def infer(
+        self,
+        ids: Array,
+        lookup: Array,
+        first: int,
+        stop: int,
+        seed: int,
+        epochs: int,
+        alpha: float,
+        final_alpha: float,
+        shape: Shape,
+    ) -> None: ...
     def draw_noise(self, words: Array, seed: int, shape: Shape) -> None: ...
     def visited(self, ids: Array, start: int, stop: int, seed: int) -> list[tuple[int, int]]: ...
     def step(self, input_rows: Sequence[int], output_rows: Sequence[int], weights: Array, alpha: float) -> float: ...

@@ -125,6 +125,10 @@ class Documents(NamedTuple):
         A factor on the changes of each row. A row whose factor is 0 is never stored to.
     frozen : bool
         Never store to `rows`, which may then be read-only.
+    padding : int, optional
+        Giving it makes PV-DM lay the rows of the tags and of the whole window side by side. This input row stands in
+        for the words beyond a sentence's ends. All sentences must have equally many tags, and the objective's rows
+        must be as wide as all those rows together.
     """
 
     rows: Array
@@ -133,6 +137,7 @@ class Documents(NamedTuple):
     tags: Array
     locks: Array | None = None
     frozen: bool = False
+    padding: int | None = None
 
 
 class Order(NamedTuple):
@@ -171,7 +176,7 @@ class Shape(NamedTuple):
         The most input rows in one step of skip-gram.
     centres : int
         How many neighbouring windows share a step, from 1 to 4. More than one needs negative sampling alone,
-        without bags or documents, and for CBOW without locked or frozen inputs.
+        without bags or concatenation, and for CBOW without locked inputs.
     noise_words : int
         How many noise words stand in for the `negative` of each pair. 0 means `negative` itself.
     ring : int
@@ -180,7 +185,7 @@ class Shape(NamedTuple):
         How often each noise word is used. It must be a power of two.
     baseline : float
         The share of the noise words' mean slope that is taken as a baseline. See variance.pxi. It needs negative
-        sampling alone, without bags or documents.
+        sampling alone, without bags or concatenation.
     """
 
     inputs: int = 16

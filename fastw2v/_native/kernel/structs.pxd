@@ -89,12 +89,15 @@ cdef struct Predictor:  # This is the output side of one thread's work. See Obje
 
 cdef struct Job:  # This is all that one thread needs to train on a chunk. Most of it is explained in records.py.
     Weights inputs, documents
+    Width width  # This is the width of an input row. The predictor's is the same, unless rows are concatenated.
+    Py_ssize_t size, padding  # Concatenation lays rows `size` floats apart. Without it, `padding` is -1.
     RowLists bags, tags
     const int64_t* sentence_starts
     Py_ssize_t left, right, exchange_every, sentences
     bint shrink, skipgram, mean
     int tile  # One step takes at most this many input rows.
     float share
+    int32_t* kept  # It has room for the rows that subsampling leaves.
     int32_t* context
     Py_ssize_t layout[5]  # The radii, the ends and the centres of the last windows, which the next four describe.
     Py_ssize_t context_size

@@ -28,6 +28,34 @@ cdef inline uint64_t noise_seed(uint64_t seed, uint64_t epoch, Py_ssize_t start)
     return random_at(random_at(seed + 3, epoch), start)
 
 
+cdef inline Width width_within(Py_ssize_t size, strides):
+    """Whole vectors are faster, and can be used if all matrices are padded to them."""
+    cdef Py_ssize_t padded = (size + LANES - 1) // LANES * LANES
+    return width_of(padded if min(filter(None, strides)) >= padded else size)
+
+
+cdef void* allocate(Job* job, Py_ssize_t room, bint softmax) noexcept nogil:
+    """Give a job its working memory, with room for that many subsampled rows. Returns what to free, or NULL."""
+    cdef Predictor* predictor = &job.predictor
+    cdef Py_ssize_t context = min(room, job.left + job.right) + MAX_CENTRES + 1
+    cdef Py_ssize_t logits = (predictor.words // MAX_OUTPUTS + 1) * MAX_INPUTS * SLOTS * softmax
+    cdef Py_ssize_t scratch = (MAX_INPUTS + 2) * job.scratch_stride
+    scratch += copy_floats(&job.inputs) + copy_floats(&predictor.outputs) + copy_floats(&predictor.nodes)
+    cdef void* memory = malloc(4 * (LINE + scratch + logits + room + 3 * context))
+    if memory:
+        job.scratch = <float*>next_line(memory)
+        predictor.mean_noise = job.scratch + MAX_INPUTS * job.scratch_stride
+        predictor.noise_excess = predictor.mean_noise + job.scratch_stride
+        memset(predictor.mean_noise, 0, 2 * job.scratch_stride * sizeof(float))
+        copies = place_copies(&job.inputs, predictor.noise_excess + job.scratch_stride)
+        place_copies(&predictor.nodes, place_copies(&predictor.outputs, copies))
+        predictor.logits = job.scratch + scratch if logits else NULL
+        job.kept = <int32_t*>(job.scratch + scratch + logits)
+        job.context, job.offsets = job.kept + room, job.kept + room + context
+        job.masks = <Mask*>(job.offsets + context)
+    return memory
+
+
 cdef class Trainer:
     """The arrays and settings of one epoch. Any number of threads may call `train` at once.
 
@@ -64,12 +92,15 @@ cdef class Trainer:
             job.sentence_starts, job.sentences = &starts[0], starts.shape[0]
         job.left, job.right, job.shrink, job.skipgram, job.mean = window
         job.share, job.exchange_every = sharing.share, sharing.exchange_every
+        job.size, job.padding = size, -1 if documents is None or documents.padding is None else documents.padding
+        if job.padding >= 0:
+            size *= documents.tag_starts[1] + job.left + job.right
         job.scratch_stride = (size + LINE - 1) // LINE * LINE
         predictor.outputs = weights_of(objective.outputs, size, objective.frozen, None, sharing.copied[1])
         predictor.nodes = weights_of(objective.nodes, size, objective.frozen, None, sharing.copied[2])
         strides = job.inputs.stride, job.documents.stride, predictor.outputs.stride, predictor.nodes.stride
-        padded = (size + LANES - 1) // LANES * LANES
-        predictor.width = width_of(padded if min(filter(None, strides)) >= padded else size)
+        job.width = width_within(job.size, strides)
+        predictor.width = job.width if job.padding < 0 else width_within(size, strides[2:])
         predictor.negative = objective.negative
         predictor.words = len(objective.outputs if objective.nodes is None else objective.nodes)
         if objective.nodes is not None:
@@ -84,11 +115,10 @@ cdef class Trainer:
     cdef Job shaped_job(self, shape):
         cdef Job job = self.job
         cdef Predictor* predictor = &job.predictor
-        cdef bint plain = not (job.bags.starts or job.tags.starts or predictor.links or self.softmax)
-        cdef bint unlocked = not (job.inputs.locks or job.inputs.frozen)
+        cdef bint plain = not (job.bags.starts or job.padding >= 0 or predictor.links or self.softmax)
         if shape.baseline and not plain:
             raise ValueError("only plain negative sampling can have a baseline")
-        if not 1 <= shape.centres <= (MAX_CENTRES if plain and (job.skipgram or unlocked) else 1):
+        if not 1 <= shape.centres <= (MAX_CENTRES if plain and (job.skipgram or not job.inputs.locks) else 1):
             raise ValueError("only plain negative sampling can serve several centres in a step, and at most four")
         job.tile, predictor.centres = max(1, min(shape.inputs, MAX_INPUTS)), shape.centres
         predictor.noise_words = shape.noise_words or predictor.negative
@@ -112,17 +142,13 @@ cdef class Trainer:
         cdef Job job = self.shaped_job(shape)
         cdef Predictor* predictor = &job.predictor
         cdef Text text = text_of(ids, lookup, seed, self.epoch)
-        cdef Py_ssize_t cell = max(self.shuffle.cell, 1), first = (start + cell - 1) // cell, room = 1, context, i
+        cdef Py_ssize_t cell = max(self.shuffle.cell, 1), first = (start + cell - 1) // cell, room = 1, i
         cdef Py_ssize_t count = (stop + cell - 1) // cell - first if self.shuffle.blocks else 1
-        cdef Py_ssize_t scratch = (MAX_INPUTS + 2) * job.scratch_stride
-        cdef Py_ssize_t logits = (predictor.words // MAX_OUTPUTS + 1) * MAX_INPUTS * SLOTS * self.softmax
         cdef Span* spans = <Span*>malloc((count + 1) * sizeof(Span))
-        cdef int32_t* kept
         cdef void* memory
         cdef int64_t words = 0
         if not spans:
             raise MemoryError
-        scratch += copy_floats(&job.inputs) + copy_floats(&predictor.outputs) + copy_floats(&predictor.nodes)
         with nogil:
             spans[0].start, spans[0].stop = start, stop
             if self.shuffle.blocks:
@@ -130,30 +156,53 @@ cdef class Trainer:
             for i in range(count):
                 spans[i] = span_of(&text, spans[i].start, spans[i].stop, job.left, job.right)
                 room += spans[i].room
-            context = min(room, job.left + job.right) + MAX_CENTRES + 1
-            memory = malloc(4 * (LINE + scratch + logits + room + 3 * context))
+            memory = allocate(&job, room, self.softmax)
             if memory and count:
-                job.scratch = <float*>next_line(memory)
-                predictor.mean_noise = job.scratch + MAX_INPUTS * job.scratch_stride
-                predictor.noise_excess = predictor.mean_noise + job.scratch_stride
-                memset(predictor.mean_noise, 0, 2 * job.scratch_stride * sizeof(float))
-                copies = place_copies(&job.inputs, predictor.noise_excess + job.scratch_stride)
-                place_copies(&predictor.nodes, place_copies(&predictor.outputs, copies))
-                predictor.logits = job.scratch + scratch if logits else NULL
-                kept = <int32_t*>(job.scratch + scratch + logits)
-                job.context, job.offsets = kept + room, kept + room + context
-                job.masks = <Mask*>(job.offsets + context)
                 for i in range(count):
                     fetch_lookups(&text, spans + min(i + 1, count - 1))
-                    subsample(&text, spans + i, kept, spans[i - 1].end if i else 0)
+                    subsample(&text, spans + i, job.kept, spans[i - 1].end if i else 0)
                 if predictor.negative:
                     start_noise(&predictor.noise, noise_seed(seed, self.epoch, start))
-                words = slide(&job, spans, count, kept, &text, alpha, final_alpha, &self.halted)
+                words = slide(&job, spans, count, &text, alpha, final_alpha, &self.halted)
         free(spans)
         if not memory:
             raise MemoryError
         free(memory)
         return words, job.examples, predictor.loss, sqrt(predictor.squares / max(predictor.scores, 1))
+
+    def infer(
+        self, const int32_t[::1] ids, const uint32_t[:, ::1] lookup, Py_ssize_t first, Py_ssize_t stop,
+        uint64_t seed, Py_ssize_t epochs, double alpha, double final_alpha, shape,
+    ):
+        """Train each of the sentences from `first` to `stop` through all epochs, as if it were the whole corpus.
+
+        So with frozen inputs and a frozen objective, a sentence's tags depend on its words alone. The sentences'
+        starts must be followed by the end of the last one, and the other arguments are those of `train`.
+        """
+        cdef Job fresh = self.shaped_job(shape._replace(baseline=0)), job
+        cdef const int64_t* starts = fresh.sentence_starts
+        cdef Text text = text_of(ids, lookup, seed, 0)
+        cdef Py_ssize_t room = 0, sentence, epoch
+        cdef double fall = (alpha - final_alpha) / max(epochs, 1)
+        cdef Span span
+        for sentence in range(first, stop):
+            room = max(room, starts[sentence + 1] - starts[sentence])
+        cdef void* memory = allocate(&fresh, room + 2, self.softmax)
+        if not memory:
+            raise MemoryError
+        with nogil:
+            if fresh.predictor.negative:
+                start_noise(&fresh.predictor.noise, noise_seed(seed, 0, 0))
+            for sentence in range(first, stop):
+                job = fresh
+                job.sentences, job.tags.starts = 1, fresh.tags.starts + sentence
+                text.ids, text.length = &ids[0] + starts[sentence], starts[sentence + 1] - starts[sentence]
+                for epoch in range(epochs if text.length else 0):
+                    text.epoch = epoch
+                    span = span_of(&text, 0, text.length, 0, 0)
+                    subsample(&text, &span, job.kept, 0)
+                    slide(&job, &span, 1, &text, alpha - fall * epoch, alpha - fall * (epoch + 1), &self.halted)
+        free(memory)
 
     def draw_noise(self, uint32_t[::1] words, uint64_t seed, shape):
         """Fill `words` with the noise words that the first chunk would use. Tests need them to follow the kernel."""

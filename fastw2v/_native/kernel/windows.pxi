@@ -7,7 +7,7 @@ cdef enum:
 
 
 cdef void exchange_copies(Job* job, float share) noexcept nogil:
-    exchange(&job.inputs, job.predictor.width, share)
+    exchange(&job.inputs, job.width, share)
     exchange(&job.predictor.outputs, job.predictor.width, share)
     exchange(&job.predictor.nodes, job.predictor.width, share)
 
@@ -17,7 +17,7 @@ cdef inline void fetch_word(Job* job, int32_t word) noexcept nogil:
     cdef Py_ssize_t i
     if not job.bags.starts:
         if job.left or job.right:
-            fetch_row(row_of(&job.inputs, word), job.predictor.width)
+            fetch_row(row_of(&job.inputs, word), job.width)
     elif not job.skipgram:
         for i in range(job.bags.starts[word], job.bags.starts[word + 1]):
             fetch_row(row_of(&job.inputs, job.bags.rows[i]), job.predictor.width)
@@ -60,15 +60,17 @@ cdef inline void train_windows(
     for i in range(context.count):
         rows[i] = centres[job.offsets[i]]
     if job.skipgram and tags.count:
-        predict_from_tags(job, tags, centres[0])
-    if job.skipgram and not job.bags.starts:
+        predict_from_tags(job, tags, centres, count)
+    if job.padding >= 0:
+        concatenation(job, tags, centres, before, after)
+    elif job.skipgram and not job.bags.starts:
         skipgram(job, &job.inputs, context, targets)
     elif job.skipgram and context.count:
         subword_skipgram(job, context, centres[0], centres[1])
-    elif job.predictor.centres > 1 and context.count:
+    elif job.predictor.centres > 1 and context.count + tags.count:
         for i in range(MAX_CENTRES):
-            sizes[i] = min(left, before + i) + min(right, after - i) if i < count else 0
-        cbow_windows(job, context, targets, sizes)
+            sizes[i] = min(left, before + i) + min(right, after - i) + tags.count if i < count else 0
+        cbow_windows(job, context, tags, targets, sizes)
     elif not job.skipgram and context.count + tags.count:
         cbow(job, context, tags, centres[0])
 
@@ -83,10 +85,11 @@ cdef Py_ssize_t sentence_at(Job* job, Py_ssize_t position) noexcept nogil:
 
 
 cdef int64_t slide(
-    Job* job, const Span* spans, Py_ssize_t count, const int32_t* kept, Text* text,
+    Job* job, const Span* spans, Py_ssize_t count, Text* text,
     double alpha, double final_alpha, const volatile uint8_t* halt,
 ) noexcept nogil:
     """Train on the window around each centre of some subsampled spans. Returns how many words that was."""
+    cdef const int32_t* kept = job.kept
     cdef Py_ssize_t length = spans[count - 1].end, lead = min(job.right, 16) + LEAD, fetched = 0
     cdef Py_ssize_t period = length // (length // job.exchange_every + 1) + 1, due = period, drained = 0
     cdef Py_ssize_t number, sentence = 0, begin, centre, end, last
