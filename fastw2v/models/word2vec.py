@@ -668,7 +668,9 @@ class Word2Vec(Saved):
     def _begin(self, feed: Feed) -> Position:
         if self.epochs:
             self.outputs.start(self.settings)
-        self.position = Position(self.epochs, feed.length, feed.fingerprint, self.train_count)
+        self.position = Position(
+            self.epochs, feed.length, feed.fingerprint, self.train_count, held_ids=tuning.HELD_RATE_IDS
+        )
         self.train_count += 1
         self.running_training_loss = 0.0
         return self.position

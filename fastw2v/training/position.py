@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ..support import tuning
 from ..support.checks import check_number
 from .settings import Settings
 
@@ -23,10 +22,12 @@ class Position:
     examples: int = 0
     trained_words: int = 0
     raw_words: int = 0
+    held_ids: int = 1  # The learning rate holds for this many ids. A run that was saved without it had none.
 
     def __post_init__(self) -> None:
         for name in ("epochs", "epoch_ids", "stream", "epoch", "ids_done"):  # They may come from a file.
             check_number(name, getattr(self, name), 0, 2**62, True)
+        check_number("held_ids", self.held_ids, 1, 2**62, True)
 
     def alpha_at(self, ids_done: int, settings: Settings) -> float:
         done = (self.epoch + min(ids_done / max(self.epoch_ids, 1), 1)) / self.epochs
@@ -34,7 +35,7 @@ class Position:
 
     def held_alpha(self, ids_done: int, settings: Settings) -> float:
         """As in gensim, the rate holds for a batch of ids. In one tiny epoch it must not fall, or little is learnt."""
-        return self.alpha_at(ids_done - ids_done % tuning.HELD_RATE_IDS, settings)
+        return self.alpha_at(ids_done - ids_done % self.held_ids, settings)
 
 
 class Trained(NamedTuple):
