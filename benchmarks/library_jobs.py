@@ -1,6 +1,6 @@
 """One job of a library that is built on gensim. It knows nothing of fastw2v; libraries.py runs it both ways.
 
-It prints the seconds of the library's own calls, a classifier's accuracy on the vectors, and that of the commonest label.
+It prints the seconds of the library's own calls, and the accuracy of a classifier and of the commonest label.
 """
 
 import json
