@@ -14,6 +14,7 @@ class Block(NamedTuple):
 
     name: str
     load: Callable[[], Sequence[Any]]
+    delimiter: str = ""  # It is set for a text file such as CSV, whose cells are strings whatever they stand for.
 
 
 def plain_name(name: Any) -> Any:
@@ -26,6 +27,7 @@ class Wanted(NamedTuple):
 
     column: str | int | None = None
     tags: tuple[str | int, ...] = ()
+    scalars: bool = False  # Whether all of them hold ids, times or numbers, as in a log, and none holds text.
 
     @property
     def names(self) -> list[str | int]:

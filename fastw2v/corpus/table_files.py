@@ -37,7 +37,7 @@ def _parquet_blocks(reader: Reader, wanted: Wanted) -> Iterator[Block]:
         raise FormatError(f"{reader.name} is cut short or damaged: {' '.join(str(error).split())}") from error
 
 
-def _whole_rows(
+def whole_rows(
     name: str, reads: Iterator[bytes], last_end: Callable[[bytes], int], lines: int = 0
 ) -> Iterator[tuple[int, bytes]]:
     """Cut text where `last_end` says that a row ends. Each part comes with the number of lines before it."""
@@ -66,44 +66,59 @@ def _json_rows(name: str, encoding: str, lines_before: int, block: bytes) -> Ite
             raise FormatError(f"{name}, line {number}: this is not JSON: {getattr(error, 'msg', error)}") from None
 
 
-def _parse_json(name: str, block: bytes, rows: Iterator[Any], keys: list[Any] | None) -> list[Any]:
+def _json_type(rows: list[Any], key: str, scalars: bool) -> Any:
+    """Guess the Arrow type of a field from some rows."""
+    import pyarrow
+
+    cells = [row[key] for row in rows if isinstance(row, dict) and row.get(key) is not None]
+    if cells and isinstance(cells[0], list):
+        return pyarrow.list_(pyarrow.int64() if cells[0] and isinstance(cells[0][0], int) else pyarrow.string())
+    if scalars and cells and (kinds := set(map(type, cells))) <= {int, float}:
+        return pyarrow.float64() if float in kinds else pyarrow.int64()
+    return pyarrow.string()
+
+
+def _parse_json(name: str, block: bytes, rows: Iterator[Any], keys: list[Any] | None, scalars: bool) -> list[Any]:
     import pyarrow
     import pyarrow.json
 
-    first = list(islice(rows, 1))
-    if keys and len(keys) == 1 and first and isinstance(first[0], dict):
-        cell, kind = first[0].get(keys[0]), pyarrow.string()
-        if isinstance(cell, list):
-            kind = pyarrow.list_(pyarrow.int64() if cell and isinstance(cell[0], int) else kind)
+    first = list(islice(rows, tuning.SAMPLE_ROWS if scalars else 1))
+    if keys and (scalars or len(keys) == 1) and first and isinstance(first[0], dict):
         # With a schema, the other fields are never converted, so their types may vary.
-        parsing = pyarrow.json.ParseOptions(pyarrow.schema([(keys[0], kind)]), unexpected_field_behavior="ignore")
+        schema = pyarrow.schema({key: _json_type(first, key, scalars) for key in keys})
+        parsing = pyarrow.json.ParseOptions(schema, unexpected_field_behavior="ignore")
         reading = pyarrow.json.ReadOptions(use_threads=False, block_size=len(block))
         with suppress(pyarrow.ArrowInvalid):
             table = pyarrow.json.read_json(pyarrow.BufferReader(block), reading, parsing)
             table.validate(full=True)
-            return [table[0]]
+            return [table[key] for key in keys]
     # Python takes the blocks whose rows differ in type, such as NaN for a missing text. It also names a bad line.
     return columns_of(name, [*first, *rows], keys)
 
 
 def _json_blocks(reader: Reader, wanted: Wanted, encoding: str) -> Iterator[Block]:
     keys = None
-    for lines, block in _whole_rows(reader.name, utf8_reads(reader, encoding), last_line_end):
+    for lines, block in whole_rows(reader.name, utf8_reads(reader, encoding), last_line_end):
         if not block.removeprefix(codecs.BOM_UTF8).isspace():
             rows = partial(_json_rows, reader.name, encoding, lines, block)
             keys = keys or wanted.keys_in(reader.name, rows())
-            yield Block(reader.name, partial(_parse_json, reader.name, block, rows(), keys))
+            yield Block(reader.name, partial(_parse_json, reader.name, block, rows(), keys, wanted.scalars))
 
 
-def _delimited_blocks(reader: Reader, wanted: Wanted, encoding: str) -> Iterator[Block]:
+def start_and_rest(reader: Reader, encoding: str) -> tuple[bytes, Iterator[bytes]]:
+    """Read enough of a text file to tell its layout. The later reads follow, and end with an empty one."""
     reads, start = utf8_reads(reader, encoding), b""
     while len(start) < tuning.FILE_BLOCK and (data := next(reads)):
         start += data
-    start = start.removeprefix(codecs.BOM_UTF8)
+    return start.removeprefix(codecs.BOM_UTF8), reads
+
+
+def _delimited_blocks(reader: Reader, wanted: Wanted, encoding: str) -> Iterator[Block]:
+    start, reads = start_and_rest(reader, encoding)
     layout = Layout(reader.name, start, wanted, encoding)
     body = chain(filter(None, chain([start[layout.body_start :]], reads)), [b""])
-    for lines, block in _whole_rows(reader.name, body, layout.last_end, len(start[: layout.body_start].splitlines())):
-        yield Block(reader.name, partial(layout.parse, lines, block))
+    for lines, block in whole_rows(reader.name, body, layout.last_end, len(start[: layout.body_start].splitlines())):
+        yield Block(reader.name, partial(layout.parse, lines, block), layout.delimiter)
 
 
 def file_blocks(reader: Reader, wanted: Wanted, encoding: str) -> Iterator[Block]:

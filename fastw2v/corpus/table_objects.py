@@ -2,6 +2,7 @@
 
 import operator
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from functools import partial
 from itertools import islice
 from typing import Any
@@ -37,8 +38,8 @@ def is_list_column(corpus: Any, of_integers: bool = False) -> bool:
     return hasattr(arrow, "value_field") and (not of_integers or "int" in str(arrow.value_type)[:4])
 
 
-def _cells(column: Any) -> Any:
-    """A column as an Arrow array where that copies nothing, and otherwise as a list."""
+def _cells(column: Any, scalars: bool = False) -> Any:
+    """A column as an Arrow array where that needs no Python object for each cell, and otherwise as a list."""
     if isinstance(column, str | bytes | Mapping) or not hasattr(column, "__iter__"):
         raise TypeError(f"a dict of columns must hold a list for each, and not {column!r:.60}")
     if "pyarrow" in _library(column):
@@ -47,11 +48,16 @@ def _cells(column: Any) -> Any:
         return column.to_arrow()
     if getattr(getattr(column, "dtype", None), "storage", None) == "pyarrow":
         return column.array.__arrow_array__()
+    if scalars and _library(column) & {"numpy", "pandas"} and str(column.dtype) != "object":
+        import pyarrow
+
+        with suppress(pyarrow.ArrowException, TypeError):  # Arrow has no type for categories of several kinds.
+            return pyarrow.array(column, from_pandas=True)
     return column.tolist() if hasattr(column, "tolist") else list(column)
 
 
 def _column_blocks(table: Any, names: Iterable[Any], wanted: Wanted) -> Iterator[Block]:
-    columns = [_cells(table[name]) for name in wanted.among(NAME, names)]
+    columns = [_cells(table[name], wanted.scalars) for name in wanted.among(NAME, names)]
     if len({len(column) for column in columns}) > 1:
         raise ValueError("the columns of the table differ in length")
     return in_blocks(NAME, columns)
