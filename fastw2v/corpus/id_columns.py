@@ -24,7 +24,9 @@ class IdBlock(NamedTuple):
     untyped: bool = False  # Whether its keys are the strings of a text file, which may stand for integers.
 
 
-def _whole_numbers(cells: Any, column: str) -> Array:
+def _whole_numbers(cells: Any, column: str) -> Any:
+    import pyarrow
+
     values = cells.to_numpy(zero_copy_only=False)
     missing = np.isnan(values)
     values = np.where(missing, 0, values)
@@ -35,8 +37,7 @@ def _whole_numbers(cells: Any, column: str) -> Array:
             f"{column} holds the float {values[large][0]}, which is too large to be exact, so different ids may have "
             "become one. Read the column as strings or as integers, such as pandas' Int64"
         )
-    result: Array = np.where(missing, MISSING, values.astype(np.int64))
-    return result
+    return pyarrow.array(values.astype(np.int64), mask=missing)
 
 
 def _numbered(cells: Any, column: str, untyped: bool) -> IdBlock:
@@ -57,8 +58,11 @@ def _numbered(cells: Any, column: str, untyped: bool) -> IdBlock:
     return IdBlock(values, lexicon, untyped)
 
 
-def id_block(cells: Any, column: str, untyped: bool) -> IdBlock:
-    """Read some cells, on any thread. `column` is what errors call them, and `untyped` is as in `IdBlock`."""
+def id_block(cells: Any, column: str, untyped: bool, numbered: bool = False) -> IdBlock:
+    """Read some cells, on any thread. `column` is what errors call them, and `untyped` is as in `IdBlock`.
+
+    With `numbered`, integers get a lexicon too, so that the column's numbers leave no gaps.
+    """
     import pyarrow
     import pyarrow.compute
 
@@ -71,12 +75,12 @@ def id_block(cells: Any, column: str, untyped: bool) -> IdBlock:
     if cells.null_count == len(cells):
         return IdBlock(np.full(len(cells), MISSING))
     if pyarrow.types.is_floating(cells.type):
-        return IdBlock(_whole_numbers(cells, column))
+        cells = _whole_numbers(cells, column)
     if pyarrow.types.is_decimal(cells.type):
         return _numbered(cells.cast(pyarrow.large_string()), column, True)
     if pyarrow.types.is_integer(cells.type):
         span = pyarrow.compute.min_max(cells).as_py()
-        if span["min"] > MISSING and span["max"] < 2**63:
+        if not numbered and span["min"] > MISSING and span["max"] < 2**63:
             return IdBlock(cells.cast(pyarrow.int64()).fill_null(MISSING).to_numpy())
     elif not holds_text(cells):
         raise TypeError(f"{column} holds {cells.type}, but an id must be a string or a whole number")
@@ -99,7 +103,8 @@ def _integers(text: Any) -> tuple[Array, list[int]]:
         return found, [value for value, fits in zip(values, fit) if fits]
 
 
-def _objects(keys: list[Key]) -> Array:
+def objects(keys: list[Key]) -> Array:
+    """Keys in an array that keeps their types."""
     return np.fromiter(keys, object, len(keys))
 
 
@@ -113,11 +118,11 @@ def retyped(keys: Array, kind: str) -> Array:
     import pyarrow
 
     if kind == "strings":
-        return _objects(list(map(str, keys.tolist())))
+        return objects(list(map(str, keys.tolist())))
     result = keys.astype(object)
     strings = np.flatnonzero(_are_strings(result))
     found, values = _integers(pyarrow.array(result[strings], pyarrow.large_string()))
-    result[strings[found]] = _objects(list(values))
+    result[strings[found]] = objects(list(values))
     return result
 
 
@@ -203,7 +208,7 @@ class IdColumn:
         present = ~pyarrow.compute.is_in(text, pyarrow.array(NO_VALUE, text.type)).to_numpy(zero_copy_only=False)
         found, values = _integers(text)
         if (found == present).all() and not _are_strings(typed).any():
-            return present, _objects(list(values))
+            return present, objects(list(values))
         present = matches(text, ".") if self._words_are_ids else present
         return present, text.filter(present).to_numpy(zero_copy_only=False)
 
@@ -213,7 +218,7 @@ class IdColumn:
             return
         plain = [np.unique(self._parts[number]) for number, kind in enumerate(self._kinds) if kind is None]
         self._integers = np.setdiff1d(np.concatenate([self._integers, *plain]), [MISSING])
-        typed = np.concatenate([self._integers.astype(object), _objects(self._lexicons[False].keys())])
+        typed = np.concatenate([self._integers.astype(object), objects(self._lexicons[False].keys())])
         present, spelled = self._from_text(typed)
         keys = np.concatenate([typed, spelled])
         if self._strings:

@@ -11,6 +11,7 @@ from ..support.hints import Array
 from ..support.spool import Spool
 from .engine import engine
 
+NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
 # This is what databases, spreadsheets, pandas and R write for a missing value.
 NO_VALUE = ("", "NULL", "null", "\\N", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NaT", "None")
 

@@ -10,7 +10,7 @@ import numpy as np
 from ..support.checks import check_number
 from ..support.hints import Array
 from .engine import engine
-from .scalars import Parts, as_arrow, as_text, holds_text, matches, with_decimal_point
+from .scalars import NUMBER, Parts, as_arrow, as_text, holds_text, matches, with_decimal_point
 
 type Gap = float | datetime.timedelta
 
@@ -28,7 +28,6 @@ UNITS = {
 }
 # As seconds since 1970, these are the years 1973 and 2100. No count in another unit falls between them.
 EPOCH_SECONDS = 1e8, 4.1e9
-NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
 ZONE = r"\d:\d\d(:\d\d)?([.,]\d+)?\s*([-+]\d\d|Z$|[A-Z]{3}|[A-Z]\w+/)"
 YEAR_LAST = (
     r"^(?P<first>\d\d?)(?P<sign>[-/.])(?P<second>\d\d?)[-/.](?P<year>\d{4})"
