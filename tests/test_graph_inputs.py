@@ -39,6 +39,7 @@ def read(graph, directed=True, **options):
         ('"","from","to"\n"1",1,2\n"2",2,10\n', PLAIN),
         ("Target,Source,Type\n2,1,Directed\n#3,4,Directed\n10,2,Directed\n", PLAIN),
         ("src,dst,time\n1,2,5\n2,10,900\n", PLAIN),
+        ("1.000e+00 2.000e+00\n2.000e+00 1.000e+01\n", PLAIN),
         ("1|2\n2|10\n", PLAIN),
         ("1 2 0.5\n2 10 2\n", WEIGHTED),
         ("1 2\n2 10 4e0\n", WEIGHTED),
@@ -81,6 +82,7 @@ def test_every_kind_of_graph_gives_the_same_walks(seed, tmp_path, monkeypatch):
     monkeypatch.setattr(tuning, "TEXT_BLOCK", 300)
     monkeypatch.setattr(tuning, "FILE_BLOCK", 300)
     graph = nx.gnm_random_graph(30, 150, seed, directed=bool(seed))
+    graph.add_edge(3, 3)
     for number, (_, _, attributes) in enumerate(graph.edges(data=True)):
         attributes["weight"] = 1 + number % 4
     frame = nx.to_pandas_edgelist(graph).sample(frac=1, random_state=seed)

@@ -51,7 +51,7 @@ def small_blocks(monkeypatch):
 def test_every_kind_of_table_matches_the_reference(seed, tmp_path, small_blocks):
     rng = np.random.default_rng(seed)
     spell = [int, lambda n: f"é{n}", lambda n: int(n) * 2**40 - 2**44, lambda n: f"{n:03}"][seed]
-    rows = [(spell(u), spell(i), int(t)) for u, i, t in rng.integers(0, [25, 40, 30], (400, 3))]
+    rows = [(spell(u), spell(i), int(t)) for u, i, t in rng.integers(0, [25, 20, 30], (400, 3))]
     rows = [tuple(None if rng.random() < 0.03 else cell for cell in row) for row in rows]
     dicts = [dict(zip(("user", "item", "time"), row)) for row in rows]
     table = pa.Table.from_pylist(dicts)
@@ -128,7 +128,7 @@ def test_files_with_different_units_of_time(tmp_path):
 
 
 def test_a_spreadsheet():
-    text = "\ufeffClicks;;\r\n\r\n User ;ITEM;Time\r\n1; 007 ;2,5\r\n1;7;2,25\r\n;;\r\n#N/A;8;1\r\n"
+    text = "\ufeffClicks;;\r\n\r\n User ;ITEM;Time\r\n1; 007 ;2,5\r\n1;7;2,25\r\n;;\r\n#N/A;8;1\r\nTotal;2 items;\r\n"
     assert result(csv(text, order="time")) == ([1], [["7", "007"]])
     assert result(csv("5\t2\t9\n5\t3\t8\n", by=0, item=1, order=2)) == ([5], [[3, 2]])
 
@@ -141,6 +141,7 @@ def test_unusual_ids():
     )
     assert list(Sequences({"user": [1] * 5, "item": [7, "7", "a", 8.0, float("nan")]})) == [[7, 7, "a", 8]]
     assert list(csv(f"user,item\n1,{2**64 - 1}\n1,-1\n")) == [[2**64 - 1, -1]]
+    assert list(csv("user,item\n1,1e+05\n1,1.200000000000000000e+01\n1,3\n")) == [[100000, 12, 3]]
     assert list(csv(f"user,item\n1,{2**64}\n1,1\n")) == [[str(2**64), "1"]]
     assert result(csv("user,item,t\n", order="t", gap="1h")) == ([], [])
     assert result(csv("user,item,t\n1,2,\n", order="t", gap="1h")) == ([], [])
@@ -177,7 +178,7 @@ def test_mistakes_are_named(columns, options, message):
 
 
 def test_ids_that_a_spreadsheet_rounded():
-    with pytest.raises(ValueError, match="spreadsheet has rounded"):
+    with pytest.raises(ValueError, match="has rounded"):
         csv("user,item\n1,4.00638E+12\n")
 
 

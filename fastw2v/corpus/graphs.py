@@ -86,7 +86,7 @@ def _of_networkx(graph: Any, weight: Any, directed: bool) -> Graph:
     if isinstance(weight, str) and graph.number_of_edges() and not networkx.get_edge_attributes(graph, weight):
         raise ValueError(f"no edge of the graph has the attribute {weight!r}")
     attribute = None if weight is False else weight or "weight"
-    matrix = networkx.to_scipy_sparse_array(graph, nodes.tolist(), float, attribute, "coo")
+    matrix = networkx.to_scipy_sparse_array(graph, nodes.tolist(), float, attribute, "csr")
     return _of_sparse(matrix, nodes, weight, directed)
 
 

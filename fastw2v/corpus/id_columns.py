@@ -13,7 +13,9 @@ from .scalars import NO_VALUE, Parts, as_arrow, holds_text, matches
 MISSING = -(2**63)
 # An integer has one spelling, so 007 is a string. pandas writes 7.0 if the column has a missing value.
 INTEGER = r"^(0|-?[1-9][0-9]{0,19})(\.0+)?$"
-ROUNDED = r"^[0-9][.,][0-9]+E\+[0-9]+$"
+# R writes 100000 as 1e+05, and NumPy's savetxt writes every number in that way.
+EXPONENT = r"^-?[0-9](\.[0-9]+)?e\+(0[0-9]|1[0-4])$"
+ROUNDED = r"^[0-9]([.,][0-9]+E\+[0-9]+|\.[0-9]{5}e\+0[6-9])$"
 
 
 class IdBlock(NamedTuple):
@@ -91,7 +93,12 @@ def _integers(text: Any) -> tuple[Array, list[int]]:
     """Which strings of an Arrow array spell an integer that can be a key, and those integers."""
     import pyarrow.compute
 
-    found = matches(text, INTEGER).copy()
+    if (scientific := matches(text, EXPONENT)).any():
+        numbers = text.filter(scientific).cast("float64").to_numpy()
+        scientific[scientific] = whole = numbers == np.rint(numbers)
+        plain = pyarrow.array(numbers[whole].astype(np.int64)).cast(text.type)
+        text = pyarrow.compute.replace_with_mask(text, scientific, plain)
+    found = matches(text, INTEGER)
     digits = text.filter(found)
     if matches(digits, r"\.").any():
         digits = pyarrow.compute.replace_substring_regex(digits, r"\.0+$", "")
@@ -202,7 +209,7 @@ class IdColumn:
         text = pyarrow.compute.utf8_trim_whitespace(pyarrow.array(self._lexicons[True].keys(), pyarrow.large_string()))
         if (rounded := matches(text, ROUNDED)).any():
             raise ValueError(
-                f"{self._name} holds {text.filter(rounded)[0]}, a long id that a spreadsheet has rounded, so different "
+                f"{self._name} holds {text.filter(rounded)[0]}, a long id that a spreadsheet or a script has rounded, so different "
                 "ids may have become one. Export the column as text"
             )
         present = ~pyarrow.compute.is_in(text, pyarrow.array(NO_VALUE, text.type)).to_numpy(zero_copy_only=False)

@@ -13,7 +13,8 @@ from .engine import engine
 
 NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
 # This is what databases, spreadsheets, pandas and R write for a missing value.
-NO_VALUE = ("", "NULL", "null", "\\N", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NaT", "None")
+NO_VALUE: tuple[str, ...] = ("", "NULL", "null", "\\N", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NaT", "None")
+NO_VALUE += ("#DIV/0!", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!")
 
 
 def _of_one_form(times: list[Any]) -> bool:
@@ -79,8 +80,7 @@ def matches(text: Any, pattern: str) -> Array:
     """Which strings of an Arrow array match a regular expression. A missing one does not."""
     import pyarrow.compute
 
-    found: Array = pyarrow.compute.match_substring_regex(text, pattern).fill_null(False).to_numpy(zero_copy_only=False)
-    return found
+    return np.array(pyarrow.compute.match_substring_regex(text, pattern).fill_null(False), bool)
 
 
 class Parts:

@@ -25,19 +25,24 @@ from .id_columns import MISSING, IdBlock, IdColumn, checked_key_type, id_block, 
 from .records import Records, in_files
 from .source import Source
 from .table_objects import is_table
-from .times import Gap, TimeBlock, TimeColumn, checked_gap, time_block
+from .times import Gap, TimeBlock, TimeColumn, are_present, checked_gap, time_block
 
 logger = logging.getLogger(__name__)
 
 
 def _convert(names: list[str], time_format: str | None, block: Block) -> tuple[IdBlock, IdBlock, TimeBlock | None]:
-    users, items, *times = block.load()
-    names = [f"{name} of {block.name}" for name in names]
-    return (
-        id_block(users, names[0], bool(block.delimiter)),
-        id_block(items, names[1], bool(block.delimiter)),
-        time_block(times[0], names[2], block.delimiter, time_format) if times else None,
-    )
+    import pyarrow.compute
+
+    users, items, *rest = block.load()
+    names, untyped = [f"{name} of {block.name}" for name in names], bool(block.delimiter)
+    times = time_block(rest[0], names[2], block.delimiter, time_format) if rest else None
+    if (
+        untyped
+    ):  # A row that is skipped, such as a spreadsheet's total, must not turn a column of integers into strings.
+        whole = pyarrow.compute.and_(users.is_valid(), items.is_valid()).to_numpy()
+        if not (whole := whole if times is None else whole & are_present(times.values)).all():
+            users, items = (pyarrow.compute.if_else(whole, cells, None) for cells in (users, items))
+    return id_block(users, names[0], untyped), id_block(items, names[1], untyped), times
 
 
 class _Log:
@@ -202,10 +207,14 @@ class Sequences(Source):
         return vars(self) | {"_files": [file for file in self._files if isinstance(file, str | os.PathLike)]}
 
     def pieces(self, workers: int, progress: Progress) -> Generator[Piece]:
-        if self._keys is None:
+        if self._keys is not None:
+            keys = self._keys.tolist()
+        elif len(self._items) and self._items.min() >= 0 and (most := self._items.max()) < len(self._items) // 16:
+            keys = list(range(most + 1))  # Hashing each small integer once is quicker than hashing every row.
+        else:
             yield from RaggedArray(self._items, self._starts).pieces(workers, progress)
             return
-        (lexicon, ids), ends = lexicon_of(self._keys.tolist()), self._starts[1:]
+        (lexicon, ids), ends = lexicon_of(keys), self._starts[1:]
 
         def piece(start: int) -> Piece:
             first, last = np.searchsorted(ends, [start, start + tuning.PIECE_IDS], "right")

@@ -197,7 +197,8 @@ def time_block(cells: Any, column: str, delimiter: str, time_format: str | None)
     raise TypeError(f"{column} holds {kind}, and neither dates, times nor numbers")
 
 
-def _present(values: Array) -> Array:
+def are_present(values: Array) -> Array:
+    """Which values of a `TimeBlock` are not missing."""
     present: Array = ~np.isnan(values) if values.dtype.kind == "f" else values.view(np.int64) != MISSING
     return present
 
@@ -258,7 +259,7 @@ class TimeColumn:
         values = self._parts[block]
         if block in self._open:
             values = _in_calendar(values, self._day_first, self._name)
-        if not (present := _present(values)).any():
+        if not (present := are_present(values)).any():
             return np.zeros(len(values), self.dtype), present
         return values.astype(self._type, copy=False).view(self.dtype), present
 
@@ -270,7 +271,8 @@ class TimeColumn:
                 return scale
         raise ValueError(
             f"{self._name} holds numbers from {self._lowest:.15g} to {self._highest:.15g}, which are not all seconds, "
-            "milliseconds, microseconds or nanoseconds since 1970. Give gap as a number in the column's own unit"
+            "milliseconds, microseconds or nanoseconds since 1970. Give gap as a number in the column's own unit, "
+            "or give time_format= (--time-format) for dates such as 20240131"
         )
 
     def in_units(self, gap: Gap) -> float:

@@ -4,13 +4,13 @@ A walk that came from `before` to `node` goes on along an edge with a chance in 
 1 / p if it leads back, 1 if it leads to a neighbour of `before` (it is "near"), and 1 / q otherwise (it is "far").
 
 A step first tries rejection sampling, in which the way back has a share of its own, so that p causes no rejections.
-If a few tries fail, as they do under an extreme q, it chooses between back, near and far by their exact weights, and
-then an edge of that kind. Each try that succeeds has the right distribution, and so has what follows the last one.
+If a few tries fail under an extreme q, it chooses between back, near and far by their exact weights, and then an
+edge of that kind. Each try that succeeds has the right distribution, and so has what follows the last one.
 """
 
 import numpy as np
 
-from libc.stdint cimport int32_t, int64_t, uint64_t
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
 from libc.string cimport memcpy
 
 from ..shared.rng cimport random_at
@@ -25,7 +25,9 @@ cdef extern from *:
     void STORE_WHOLE(uint64_t* at, uint64_t value) noexcept nogil
 
 cdef enum:
-    TRIES = 6  # A q between 1/2 and 2 then fails in under 2% of all steps.
+    MILD_BIAS = 12  # While q and 1 / q are at most this, so is the mean number of tries, and a step only tries.
+    TRIES = 4  # Otherwise it gives up after this many.
+    SEARCH_COST = 12  # Marking this many nodes takes about as long as one search among a node's edges.
     NO_EDGE = -1
 
 cdef struct Graph:
@@ -34,7 +36,7 @@ cdef struct Graph:
     const double* weights  # It is NULL if every weight is 1, and so are the next two.
     int64_t* heaviest  # This has each node's heaviest edge.
     double* sums  # These are running sums over each node's other edges.
-    uint64_t* shares  # For each edge, this remembers a Shares once a step has needed it. Until then it is 0.
+    uint64_t* shares  # Under an extreme q, this has each edge's Shares once a step has needed them, and 0 until then.
     double back, far  # These are 1 / p and 1 / q.
 
 cdef struct Shares:  # These are parts of the weight of the edges that do not lead back.
@@ -44,6 +46,7 @@ cdef struct Step:
     int32_t before, node
     int64_t way_back  # This is the edge from `node` to `before`, or NO_EDGE.
     double onward  # This is the weight of all other edges of `node`.
+    uint8_t* marks  # This thread has a byte for each node, which is 0 except during a scan.
 
 cdef struct Random:
     uint64_t seed, used
@@ -120,13 +123,29 @@ cdef inline int32_t shorter_side(const Graph* graph, const Step* step) noexcept 
     return step.before if degree(graph, step.before) < degree(graph, step.node) else step.node
 
 
+cdef inline void mark_neighbours(const Graph* graph, const Step* step, uint8_t mark) noexcept nogil:
+    cdef const int32_t* targets = graph.targets
+    cdef uint8_t* marks = step.marks
+    cdef int64_t edge
+    for edge in range(graph.starts[step.before], graph.starts[step.before + 1]):
+        marks[targets[edge]] = mark
+
+
 cdef double scan(const Graph* graph, const Step* step, bint near, double enough, int64_t* last) noexcept nogil:
     """Add up the weights of the near or the far edges until they exceed `enough`. `last` is the last one added."""
     cdef int32_t side = shorter_side(graph, step) if near else step.node
-    cdef int64_t place, edge
+    cdef int64_t place, edge, searches = degree(graph, side)
     cdef double total = 0
+    cdef bint marked = searches > SEARCH_COST and (
+        degree(graph, step.before) + degree(graph, step.node) < SEARCH_COST * searches
+    )
+    if marked:
+        mark_neighbours(graph, step, 1)
+        side = step.node
     for place in range(graph.starts[side], graph.starts[side + 1]):
-        if near:
+        if marked:
+            edge = place if step.marks[graph.targets[place]] == near and place != step.way_back else NO_EDGE
+        elif near:
             edge = near_edge_at(graph, step, side, place)
         else:
             edge = NO_EDGE if place == step.way_back or is_near(graph, step, place) else place
@@ -135,6 +154,8 @@ cdef double scan(const Graph* graph, const Step* step, bint near, double enough,
             last[0] = edge
             if total > enough:
                 break
+    if marked:
+        mark_neighbours(graph, step, 0)
     return total
 
 
@@ -179,18 +200,19 @@ cdef int64_t draw_of_kind(const Graph* graph, const Step* step, bint near, doubl
 
 
 cdef inline int64_t biased_edge(
-    const Graph* graph, int32_t before, int32_t node, int64_t came_by, Random* random
+    const Graph* graph, int32_t before, int32_t node, int64_t came_by, uint8_t* marks, Random* random
 ) noexcept nogil:
     cdef Step step
     cdef Shares shares
-    cdef int64_t edge
+    cdef int64_t edge, tries = 0
     cdef double highest = max(1.0, graph.far), lowest = min(1.0, graph.far), back, height, near, far
     step.before, step.node, step.way_back = before, node, find_edge(graph, node, before)
-    step.onward = weight_without(graph, node, step.way_back)
+    step.onward, step.marks = weight_without(graph, node, step.way_back), marks
     if step.onward == 0:
         return step.way_back
     back = 0 if step.way_back == NO_EDGE else graph.back * weight(graph, step.way_back)
-    for _ in range(TRIES):
+    while graph.shares == NULL or tries < TRIES:
+        tries += 1
         if uniform(random) * (back + highest * step.onward) < back:
             return step.way_back
         edge, height = draw_edge(graph, node, step.way_back, random), uniform(random) * highest
@@ -210,20 +232,23 @@ cdef class Walker:
     """Walks on a graph in CSR form, whose targets are sorted and distinct, and whose weights are positive or None."""
 
     cdef Graph graph
+    cdef Py_ssize_t nodes
     cdef list arrays  # This keeps alive what `graph` points into.
 
     def __init__(
         self, const int64_t[::1] starts, const int32_t[::1] targets, const double[::1] weights, double p, double q
     ):
         cdef Py_ssize_t nodes = starts.shape[0] - 1, edges = targets.shape[0], node, edge
-        cdef bint weighted = weights is not None and edges > 0
+        cdef bint weighted = weights is not None and edges > 0, extreme = max(q, 1 / q) > MILD_BIAS
         # Pages that no step writes to take no memory.
-        cdef uint64_t[::1] shares = np.zeros(edges * (q != 1) + 1, np.uint64)
+        cdef uint64_t[::1] shares = np.zeros(edges * extreme + 1, np.uint64)
         cdef int64_t[::1] heaviest = np.empty(nodes * weighted + 1, np.int64)
         cdef double[::1] sums = np.empty(edges * weighted + 1)
         cdef double total
         self.arrays = [starts, targets, weights, shares, heaviest, sums]
-        self.graph.starts, self.graph.shares, self.graph.back, self.graph.far = &starts[0], &shares[0], 1 / p, 1 / q
+        self.nodes, self.graph.starts, self.graph.back, self.graph.far = nodes, &starts[0], 1 / p, 1 / q
+        if extreme:
+            self.graph.shares = &shares[0]
         if edges:
             self.graph.targets = &targets[0]
         if not weighted:
@@ -247,6 +272,7 @@ cdef class Walker:
         result = np.empty(origins.shape[0] * (length + 1), np.int32)
         cdef int32_t[::1] ids = result
         cdef const Graph* graph = &self.graph
+        cdef uint8_t[::1] marks = np.zeros(self.nodes if graph.shares else 1, np.uint8)
         cdef bint biased = graph.back != 1 or graph.far != 1
         cdef Py_ssize_t walk, count = 0, done
         cdef int64_t edge = NO_EDGE
@@ -259,7 +285,7 @@ cdef class Walker:
                 done = 1
                 while done < length and degree(graph, node):
                     if biased and done > 1:
-                        edge = biased_edge(graph, ids[count + done - 2], node, edge, &random)
+                        edge = biased_edge(graph, ids[count + done - 2], node, edge, &marks[0], &random)
                     else:
                         edge = draw_edge(graph, node, NO_EDGE, &random)
                     ids[count + done] = node = graph.targets[edge]
