@@ -22,14 +22,20 @@ class Position:
     examples: int = 0
     trained_words: int = 0
     raw_words: int = 0
+    held_ids: int = 1  # The learning rate holds for this many ids. A run that was saved without it had none.
 
     def __post_init__(self) -> None:
         for name in ("epochs", "epoch_ids", "stream", "epoch", "ids_done"):  # They may come from a file.
             check_number(name, getattr(self, name), 0, 2**62, True)
+        check_number("held_ids", self.held_ids, 1, 2**62, True)
 
     def alpha_at(self, ids_done: int, settings: Settings) -> float:
         done = (self.epoch + min(ids_done / max(self.epoch_ids, 1), 1)) / self.epochs
         return settings.alpha + (settings.min_alpha - settings.alpha) * done
+
+    def held_alpha(self, ids_done: int, settings: Settings) -> float:
+        """As in gensim, the rate holds for a batch of ids. In one tiny epoch it must not fall, or little is learnt."""
+        return self.alpha_at(ids_done - ids_done % self.held_ids, settings)
 
 
 class Trained(NamedTuple):
