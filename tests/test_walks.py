@@ -154,7 +154,7 @@ def test_the_command_line_reads_a_log(tmp_path):
     (tmp_path / "log.csv").write_text(
         "who,item,time\n1,7,2024-01-01 10:00\n1,8,2024-01-01 12:00\n1,9,2024-01-01 10:05\n"
     )
-    options = "--by who --order time --gap 30m --min-count 1 --sample 0 --string-ids".split()
+    options = ["--by=who", "--order=time", "--gap=30m", "--min-count=1", "--sample=0", "--string-ids"]
     assert main(["train", str(tmp_path / "log.csv"), "-o", str(tmp_path / "model"), *options]) == 0
     model = Word2Vec.load(tmp_path / "model")
     assert (model.corpus_count, set(model.wv.index_to_key)) == (2, {"7", "8", "9"})

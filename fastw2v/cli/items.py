@@ -7,15 +7,11 @@ from ..corpus.sequences import Sequences
 from ..corpus.source import Source
 from ..corpus.walks import RandomWalks
 from .common import Arguments, Parser
-from .corpora import corpus_of, inputs_of, show_progress
+from .corpora import column_name, corpus_of, inputs_of, show_progress
 
 LOG_OPTIONS = ("by", "item", "order", "gap", "time_format")
 GRAPH_OPTIONS = ("length", "per_node", "p", "q", "directed", "source", "target", "weight", "header")
-TEXT_OPTIONS = ("column", "tokenize", "keep_case", "segmenter", "phrases")
-
-
-def _column(name: str) -> str | int:
-    return int(name) if name.isdecimal() else name
+TEXT_OPTIONS = ("column", "tokenize", "keep_case", "segmenter", "phrases", "tags")
 
 
 def add_log_options(parser: Parser) -> None:
@@ -28,9 +24,9 @@ def add_log_options(parser: Parser) -> None:
     """
     about = "Any of these reads the inputs as a log. A column is a name, or a number from 0 if there is no header."
     add = parser.add_argument_group("logs", about, argument_default=argparse.SUPPRESS).add_argument
-    add("--by", type=_column, metavar="COLUMN", help="each of its values makes a sequence (default: user)")
-    add("--item", type=_column, metavar="COLUMN", help="(default: item)")
-    add("--order", type=_column, metavar="COLUMN", help="times or numbers to sort by (default: the order of the rows)")
+    add("--by", type=column_name, metavar="COLUMN", help="each of its values makes a sequence (default: user)")
+    add("--item", type=column_name, metavar="COLUMN", help="(default: item)")
+    add("--order", type=column_name, metavar="COLUMN", help="times or numbers to sort by (default: as the rows are)")
     add("--gap", help="start a new sequence after a longer pause, such as 30m, or a number in the column's unit")
     add("--time-format", metavar="FORMAT", help="how the times are written, such as '%%d/%%m/%%y %%H:%%M'")
     add("--string-ids", action="store_true", help="make every item or node a string, also one that is all digits")
@@ -52,7 +48,7 @@ def add_graph_options(parser: Parser) -> None:
     add("--q", type=float, help="node2vec's in-out parameter (default: 1)")
     add("--directed", action="store_true", help="an edge leads only from its first node to its second")
     for name in ("source", "target", "weight"):
-        add(f"--{name}", type=_column, metavar="COLUMN", help="(default: found by its name or its place)")
+        add(f"--{name}", type=column_name, metavar="COLUMN", help="(default: found by its name or its place)")
     add("--no-weight", dest="weight", action="store_false", help="ignore the weights")
     add("--header", action=argparse.BooleanOptionalAction, help="whether the first row names the columns")
 

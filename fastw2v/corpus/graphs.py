@@ -1,7 +1,7 @@
 """Any kind of graph as its nodes and a sorted list of each one's edges."""
 
 import logging
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing
 from functools import partial
 from itertools import chain, islice, zip_longest
@@ -9,8 +9,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..support import limits
+from ..support import limits, tuning
 from ..support.hints import Array
+from ..support.machine import require_memory
 from .columns import Block
 from .edge_files import EdgeColumns, edge_blocks
 from .encoded import lexicon_of
@@ -69,6 +70,7 @@ def _of_sparse(matrix: Any, nodes: Array | None, weight: Any, directed: bool) ->
         )
     if matrix.shape[0] > limits.MOST_NODES:
         raise ValueError(f"a graph can have {limits.MOST_NODES:,} nodes, and not {matrix.shape[0]:,}")
+    require_memory(tuning.NODE_BYTES * matrix.shape[0], f"{matrix.shape[0]:,} nodes", "Pass the edges as a table.")
     matrix = matrix.tocoo()
     values = matrix.data != 0 if weight is False else _checked(matrix.data, "the graph")
     copy = sparse.coo_array((values, matrix.coords), matrix.shape)
@@ -113,7 +115,8 @@ def _convert(block: Block) -> tuple[str, list[IdBlock], Array | None]:
 def _as_table(edges: Any) -> Any:
     """Give an array or an iterable of pairs columns. Tables and files stay as they are."""
     if isinstance(edges, Mapping) and not hasattr(edges, "isdisjoint"):  # networkx's view of the edges is a set too.
-        if edges.keys() & set(map(_hashable, islice(chain.from_iterable(edges.values()), 1000))) or not is_table(edges):
+        cells = islice(chain.from_iterable(edges.values()), tuning.EDGE_SAMPLE)
+        if not is_table(edges) or any(isinstance(cell, str) and cell in edges for cell in cells):
             raise TypeError("a dict must hold the columns of the edges. For one of neighbours, pass networkx.Graph(it)")
         return edges
     if in_files(edges) or (is_table(edges) and not isinstance(edges, Mapping)):
@@ -132,14 +135,14 @@ def _as_table(edges: Any) -> Any:
     first = list(islice(rows, 1))
     if is_table(first):
         return chain(first, rows)
-    columns = list(zip_longest(*first, *rows))
-    if len(columns) > 3 or (first and isinstance(first[0], str)):
+    is_tuple = all(isinstance(row, Iterable) and not isinstance(row, str) for row in first)
+    # The last row, which is skipped later, makes sure of two columns.
+    columns = list(map(list, zip_longest(*first, *rows, (None, None)))) if is_tuple else []
+    if len(columns) not in (2, 3):
         raise ValueError("each edge must be a pair of nodes, or a pair and a weight")
-    return dict(enumerate([*map(list, columns), *[[None] * len(columns[0]) if columns else []] * (2 - len(columns))]))
-
-
-def _hashable(cell: Any) -> Any:
-    return cell if isinstance(cell, str) else None
+    if columns[2:] and not any(weight is not None for weight in columns[2]):  # So networkx lists unweighted edges.
+        del columns[2]
+    return dict(enumerate(columns))
 
 
 def _of_edges(blocks: Iterable[tuple[str, list[IdBlock], Array | None]], directed: bool) -> Graph:
@@ -171,7 +174,7 @@ def read_graph(
     directed: bool | None,
     columns: EdgeColumns,
     header: bool | None,
-    records: Any,
+    records: Callable[[Any], Records],
     workers: int,
     show: bool | None,
 ) -> Graph:
@@ -184,7 +187,7 @@ def read_graph(
     elif hasattr(graph, "tocoo"):
         result = _of_sparse(graph, None, weight, bool(directed))
     else:
-        table: Records = records(_as_table(graph))
+        table = records(_as_table(graph))
         with closing(table.read(columns, _convert, workers, show, partial(edge_blocks, header))) as blocks:
             result = _of_edges(blocks, bool(directed))
     if not len(result.nodes):

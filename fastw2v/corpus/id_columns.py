@@ -209,8 +209,8 @@ class IdColumn:
         text = pyarrow.compute.utf8_trim_whitespace(pyarrow.array(self._lexicons[True].keys(), pyarrow.large_string()))
         if (rounded := matches(text, ROUNDED)).any():
             raise ValueError(
-                f"{self._name} holds {text.filter(rounded)[0]}, a long id that a spreadsheet or a script has rounded, so different "
-                "ids may have become one. Export the column as text"
+                f"{self._name} holds {text.filter(rounded)[0]}, a long id that a spreadsheet or a script has rounded, "
+                "so different ids may have become one. Export the column as text"
             )
         present = ~pyarrow.compute.is_in(text, pyarrow.array(NO_VALUE, text.type)).to_numpy(zero_copy_only=False)
         found, values = _integers(text)

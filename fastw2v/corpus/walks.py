@@ -87,6 +87,8 @@ class RandomWalks(Source):
         If a file is damaged, is no list of edges, or is not text in this encoding.
     OSError
         If a file cannot be opened.
+    MemoryError
+        If a matrix has more nodes than fit in memory.
     """
 
     def __init__(
