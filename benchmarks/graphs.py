@@ -30,7 +30,7 @@ def ours(edges, workers, seed, preset=False):
 
 
 def ensmallen(edges, workers, seed):
-    """Its walks look at 100 neighbours only, by default, which is quicker but not exact."""
+    """By default its walks look at 100 neighbours only. It keeps its own learning rate: with ours it scores lower."""
     os.environ["RAYON_NUM_THREADS"] = str(workers)
     from ensmallen import Graph, models
 
@@ -41,7 +41,6 @@ def ensmallen(edges, workers, seed):
     model = models.SkipGram(
         embedding_size=SIZE, window_size=WINDOW, number_of_negative_samples=NEGATIVE, walk_length=LENGTH,
         iterations=PER_NODE, return_weight=1 / P, explore_weight=1 / Q, epochs=1, random_state=seed, verbose=False,
-        learning_rate=0.025,  # The others start from this rate too. Its own default is 0.01.
     )  # fmt: skip
     start = time.perf_counter()
     vectors = model.fit_transform(graph)[0]

@@ -132,6 +132,7 @@ def test_networkx_keeps_its_nodes():
         (np.ones((3, 3)), "adjacency"),
         ({"a": ["b", "c"], "b": ["a", "c"]}, "networkx.Graph"),
         ({1: [2, 3], 2: [4, 5]}, "networkx.Graph"),
+        (nx.MultiDiGraph([(1, 2)]).edges, "multigraph itself"),
         (nx.grid_2d_graph(2, 2), "convert_node_labels"),
         (pd.DataFrame({"a": [1]}), "each end"),
         (5, "not a graph"),

@@ -1,10 +1,12 @@
 """Logs of users, items and times, against sorting in plain Python."""
 
+import _thread
 import datetime as dt
 import io
 import json
 import logging
 import pickle
+import signal
 import uuid
 from decimal import Decimal
 
@@ -213,3 +215,18 @@ def test_the_engine_loads_nothing():
     with engine.engine() as database:
         names = "autoinstall_known_extensions", "autoload_known_extensions", "enable_external_access"
         assert [database.execute("SELECT current_setting(?)", [name]).fetchone() for name in names] == [(False,)] * 3
+
+
+def test_ctrl_c_stops_the_sort():
+    def parts():
+        for number in range(10**4):
+            if number == 3:
+                _thread.interrupt_main()
+            yield {"a": np.arange(100)}
+
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            list(engine.sorted_rows(parts(), {"a": np.int64}, ["a"], 2))
+    finally:
+        signal.signal(signal.SIGINT, before)

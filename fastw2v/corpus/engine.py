@@ -4,11 +4,13 @@ import math
 import tempfile
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing, contextmanager
+from itertools import count, takewhile
 from typing import Any
 
 from ..support import tuning
 from ..support.hints import Array
 from ..support.machine import memory_limit
+from ..support.threads import ordered_map
 
 
 @contextmanager
@@ -30,6 +32,10 @@ def engine(threads: int = 1) -> Iterator[Any]:
                 raise MemoryError(f"the log cannot be sorted in this memory and in {folder}: {error}") from error
             except duckdb.IOException as error:
                 raise OSError(f"{error}. Point TMPDIR at a larger disk.") from error
+            except RuntimeError as error:
+                if str(error) == "Query interrupted":  # This is all that DuckDB leaves of Ctrl-C.
+                    raise KeyboardInterrupt from None
+                raise
 
 
 def sorted_rows(
@@ -46,9 +52,18 @@ def sorted_rows(
         pyarrow.record_batch([part[name].astype(kind, copy=False) for name, kind in types.items()], schema=schema)
         for part in parts
     )
-    with engine(threads) as database:
+
+    def results(database: Any) -> Generator[dict[str, Array]]:
         database.register("log", pyarrow.RecordBatchReader.from_batches(schema, batches))
         # A column that is part of the key is sorted more quickly than one that is carried along.
         query = database.sql(f"SELECT {', '.join(wanted)} FROM log ORDER BY {', '.join(types)}")
         for batch in query.to_arrow_reader(tuning.PIECE_IDS):
             yield {name: batch[name].to_numpy() for name in wanted}
+
+    # The query has a thread of its own. In this one, DuckDB would turn Ctrl-C into an error, and answer it late.
+    with (
+        engine(threads) as database,
+        closing(results(database)) as found,
+        closing(ordered_map(lambda _: next(found, {}), count(), 1, database.interrupt)) as waiting,
+    ):
+        yield from takewhile(bool, waiting)

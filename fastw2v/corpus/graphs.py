@@ -114,6 +114,8 @@ def _convert(block: Block) -> tuple[str, list[IdBlock], Array | None]:
 
 def _as_table(edges: Any) -> Any:
     """Give an array or an iterable of pairs columns. Tables and files stay as they are."""
+    if "MultiEdge" in type(edges).__name__:  # The key that follows each edge would be taken for its weight.
+        raise TypeError("pass the networkx multigraph itself, and not its edges")
     if isinstance(edges, Mapping) and not hasattr(edges, "isdisjoint"):  # networkx's view of the edges is a set too.
         cells = islice(chain.from_iterable(edges.values()), tuning.EDGE_SAMPLE)
         if not is_table(edges) or any(isinstance(cell, str) and cell in edges for cell in cells):
