@@ -4,9 +4,11 @@ from . import migration, presets
 from .corpus.arrays import RaggedArray
 from .corpus.documents import TaggedDocument, TaggedLineDocument
 from .corpus.selection import RULE_DEFAULT, RULE_DISCARD, RULE_KEEP
+from .corpus.sequences import Sequences
 from .corpus.tables import TextColumn
 from .corpus.text import LineSentence, PathLineSentences, Text8Corpus
 from .corpus.tokenizer import Tokenizer, simple_preprocess, tokenize
+from .corpus.walks import RandomWalks
 from .corpus.wikipedia import WikiCorpus
 from .counts.pairs import cooccurrence
 from .counts.weighting import ppmi
@@ -50,6 +52,8 @@ __all__ = [
     "Phraser",
     "Phrases",
     "RaggedArray",
+    "RandomWalks",
+    "Sequences",
     "TaggedDocument",
     "TaggedLineDocument",
     "Text8Corpus",

@@ -1,7 +1,7 @@
 """Settings for common jobs, as plain dicts: ``Word2Vec(corpus, **presets.TEXT)``.
 
 To change one value, merge it in: ``Word2Vec(corpus, **presets.TEXT | {"vector_size": 300})``.
-Both are for text of a million tokens or more. On a small vocabulary, their `sample` would drop most tokens.
+QUICK and TEXT are for text of a million tokens or more. On a small vocabulary, their `sample` would drop most tokens.
 """
 
 from typing import Any
@@ -11,3 +11,6 @@ QUICK: dict[str, Any] = {"sg": 1, "epochs": 3, "alpha": 0.055, "sample": 1.5e-4}
 
 TEXT: dict[str, Any] = {"sg": 1, "epochs": 15, "alpha": 0.03, "sample": 1e-4}
 """Clearly better vectors, in a fraction of gensim's time."""
+
+GRAPH: dict[str, Any] = {"sg": 1, "vector_size": 128, "window": 5, "epochs": 1, "sample": 0}
+"""For `RandomWalks`. Its walks are long and many, so one epoch is enough, and a small graph needs every step."""

@@ -28,6 +28,10 @@ def folder(tmp_path, monkeypatch):
     reviews = pd.DataFrame({"id": range(len(lines)), "text": lines})
     reviews.to_json("reviews.jsonl.gz", orient="records", lines=True)
     reviews.rename(columns={"text": "body"}).to_csv("reviews.csv", index=False)
+    times = np.datetime64("2026-01-01T00") + rng.integers(9, size=900).astype("m8[h]")
+    log = pd.DataFrame({"user": rng.integers(20, size=900), "item": rng.choice(WORDS.split(), 900), "timestamp": times})
+    log.to_parquet("retail.parquet")
+    np.savetxt("friends.txt", [(node, other) for node in range(30) for other in rng.integers(30, size=3)], "%d")
     Path("more.txt").write_text("a novel word\n" * 9)
     dump = bz2.compress((HEAD + "".join(page(*pair) for pair in enumerate(lines)) + "</mediawiki>").encode())
     for name in ("dump", "enwiki-latest-pages-articles"):

@@ -13,7 +13,8 @@ from ..formats import exports
 from ..models.word2vec import Word2Vec
 from ..support.paths import name_of
 from .common import Arguments, add_command, interruptible, report
-from .corpora import add_inputs, add_phrase_options, column_name, corpus_of, inputs_of, show_progress, with_phrases
+from .corpora import add_inputs, add_phrase_options, column_name, inputs_of, show_progress, with_phrases
+from .items import add_graph_options, add_log_options, any_corpus_of
 from .runs import add_checkpoint_options, checkpointing, rescuing, resumed
 from .vector_files import MODELS, add_format, check_output, write_any
 
@@ -109,7 +110,7 @@ def _trained_on_cluster(args: Arguments, settings: dict[str, Any]) -> Word2Vec:
 
     if args.phrases or MODELS[args.model] is not Word2Vec:
         raise ValueError("a cluster trains only --model word2vec, without --phrases")
-    corpus, resume = corpus_of(args), args.resume and settings["checkpoint"] is not None
+    corpus, resume = any_corpus_of(args), args.resume and settings["checkpoint"] is not None
     # Ray prints its notices to stdout, which is for results. It also takes over SIGTERM when it connects.
     with redirect_stdout(sys.stderr), connected(args.cluster), interruptible():
         return distributed.train(corpus, args.num_workers, resume=resume, **settings)
@@ -122,7 +123,7 @@ def _trained(args: Arguments, settings: dict[str, Any], checkpoint: str | None) 
         return _trained_on_cluster(args, settings | saving)
     model = resumed(kind, args, checkpoint, settings)
     corpus = with_phrases(
-        args, corpus_of(args), args.phrases, read_again=args.model == "doc2vec" or bool(settings.get("reread"))
+        args, any_corpus_of(args), args.phrases, read_again=args.model == "doc2vec" or bool(settings.get("reread"))
     )
     if model is None:
         return kind(corpus, **settings, **(saving if checkpoint else {}))
@@ -131,7 +132,7 @@ def _trained(args: Arguments, settings: dict[str, Any], checkpoint: str | None) 
 
 
 def train(args: Arguments) -> None:
-    """Train word vectors on text with one sentence a line, or on Wikipedia dumps.
+    """Train vectors on text with one sentence a line, Wikipedia dumps, a log or a graph.
 
     Parameters
     ----------
@@ -198,3 +199,5 @@ def add_commands(commands: Any) -> None:
         "--phrases", type=int, nargs="?", const=1, default=0, metavar="PASSES", help="join phrases first"
     )
     add_phrase_options(parser)
+    add_log_options(parser)
+    add_graph_options(parser)

@@ -148,7 +148,7 @@ def refuse_other_objects(corpus: Any) -> None:
     elif hasattr(type(corpus), "load") and (hasattr(corpus, "wv") or hasattr(corpus, "index_to_key")):
         why = "it is a model. To go on training it, call its train method with the new sentences"
     elif hasattr(corpus, "adj") and hasattr(corpus, "nodes"):
-        why = "it is a graph. Pass walks over it"
+        why = "it is a graph. Pass RandomWalks(graph)"
     elif isinstance(corpus, bytes | bytearray):
         why = "pass a path as a string, or a file's contents in io.BytesIO"
     elif getattr(getattr(corpus, "dtype", None), "kind", "") in ("f", "b", "c") and len(corpus):

@@ -223,8 +223,12 @@ class Source:
         """
         return self
 
+    def next_loop(self) -> Source:
+        """Give what the next ``for`` loop over it reads. That is this corpus, unless it is random."""
+        return self
+
     def __iter__(self) -> Iterator[list[Any]]:
-        with closing(self.pieces(usable_cpus(), Progress())) as pieces:
+        with closing(self.next_loop().pieces(usable_cpus(), Progress())) as pieces:
             yield from sentences_of(pieces)
 
 

@@ -15,6 +15,7 @@ from ..corpus.selection import TrimRule
 from ..corpus.source import Source
 from ..corpus.sources import encode, open_corpus
 from ..corpus.tokenizer import check_same_rules
+from ..corpus.walks import RandomWalks
 from ..formats.native import Contents
 from ..formats.old_names import refuse_arguments
 from ..formats.saved import Saved
@@ -31,6 +32,7 @@ from ..training.outputs import Outputs
 from ..training.position import History, Position
 from ..training.run import Hooks, Run
 from ..training.settings import Settings
+from ..training.walk_feed import WalkFeed
 from ..vectors.bags import NGrams
 from ..vectors.keyed import KeyedVectors
 from ..vectors.rare import RareCounts
@@ -301,6 +303,8 @@ class Word2Vec(Saved):
         return open_corpus(corpus, self.encoding)
 
     def _read(self, source: Source) -> Feed:
+        if isinstance(source, RandomWalks):
+            return WalkFeed(source, self.settings, self.progress)
         return (RereadFeed if self.reread else EncodedFeed)(source, self.settings, self.progress)
 
     def _feed(self, corpus: Any, checkpoint: Path | None = None, going_on: bool = False) -> Feed:
@@ -323,7 +327,7 @@ class Word2Vec(Saved):
         return feed
 
     def _learn_vocabulary(self, feed: Feed, update: bool, keep_raw: bool = False, rule: TrimRule | None = None) -> None:
-        self._take_counts(*feed.counts(), update, keep_raw, rule)
+        self._take_counts(*feed.counts(), update, keep_raw, rule or self._trim_rule or feed.trim_rule)
         self.wv.preprocessing = self.wv.preprocessing | feed.preprocessing if update else feed.preprocessing
         self.corpus_count = feed.length - self.corpus_total_words
 

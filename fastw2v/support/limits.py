@@ -6,6 +6,11 @@ import math
 MOST_CONNECTOR_RUNS = 256  # With connectors such as a and a_a, the ways to split a long run grow exponentially.
 LONGEST_WORD = 1 << 24  # Bytes without white space. More than that is not split text.
 LONGEST_PAGE = 1 << 26  # Bytes. MediaWiki allows 2 MB for one revision.
+LONGEST_WALK = 1_000_000  # Nodes in one random walk, which is held in memory whole. Usual walks have 80.
+MOST_WALKS = 10**9  # Walks from each node in one epoch. Usual numbers are 10 to 100.
+MOST_NODES = 2**31 - 2  # Nodes are numbered in 32 bits, as all keys are.
+MOST_WALK_BIAS = 1e12  # node2vec's p and q, and their inverses. Their products with weights must not overflow.
+LIGHTEST_EDGE = 1e-250  # Of the heaviest edge's weight. Times a bias, it must still be a normal float.
 HTTP_TIMEOUT = 60  # Seconds of silence after which a server counts as gone.
 
 # Files

@@ -20,6 +20,14 @@ SPOOL_ROOM = 128 << 20  # Bytes reserved at once. Pages cost nothing until they 
 DUMP_BATCH = 1 << 22  # Bytes of XML for one thread: enough pages to hide the Python around them.
 MOST_DUMP_THREADS = 12  # Each holds a few batches in memory.
 
+# Logs and graphs
+SORT_MEMORY = 0.4  # The share of the machine's memory that sorting a log may take before it uses the disk.
+EDGE_SAMPLE = 1000  # Rows of an edge file from which its delimiter and its header are told.
+NODE_BYTES = 100  # About what a node takes as a key, before it has any edge or vector.
+WALK_BATCH = 1 << 17  # Steps in one native call: some milliseconds. The walks do not depend on it.
+SHUFFLED_ORIGINS = 1 << 16  # Starts of walks that are shuffled in one call, so that a small graph needs few calls.
+WALK_IDS_PER_NODE = 32  # Ids of walks that are held at once. They repay the work that each part does for every node.
+
 # Vector files
 ROW_GROUP = 1 << 26  # Bytes of vectors in a row group. A reader holds one group at a time.
 FEWEST_PRINTABLE = 32  # Bytes. Fewer than these of a binary file may all be printable by chance.

@@ -6,6 +6,7 @@ from typing import Any
 
 from .._native.text.lexicon import Lexicon
 from ..corpus.encoded import EncodedCorpus
+from ..corpus.selection import TrimRule
 from ..corpus.source import Source
 from ..corpus.sources import encode, segments
 from ..support.hints import Array
@@ -22,6 +23,7 @@ class Feed:
     length: int  # The ids in one epoch: one for each word, and one for each sentence.
     fingerprint: str | None = None  # A resumed run compares it, to refuse another corpus.
     preprocessing: dict[str, Any]
+    trim_rule: TrimRule | None = None  # It applies where the user gives none.
     _found: tuple[tuple[Any, ...], Array] | None = None
 
     def counts(self) -> tuple[Lexicon, Array]:
@@ -31,6 +33,10 @@ class Feed:
     def parts(self) -> Iterable[Any]:
         """The corpora of one epoch. Each has a `length` in ids and a number of `words`."""
         raise NotImplementedError
+
+    def parts_at(self, position: Position) -> Iterable[Any]:
+        """The corpora of the epoch that a run is in."""
+        return self.parts()
 
     def train(
         self, part: Any, offset: int, learner: Learner, position: Position, record: Callable[[Trained], bool]

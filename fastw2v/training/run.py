@@ -52,7 +52,7 @@ class Run:
         position, history = self._position, self._history
         began, offset, words = time.perf_counter(), 0, 0
 
-        for part in self._feed.parts():
+        for part in self._feed.parts_at(position):
             while position.ids_done < offset + part.length:
                 learner = self._hooks.learner()
                 self._feed.train(part, offset, learner, position, partial(self._record, learner.settings, bar))
