@@ -77,7 +77,8 @@ def extension_of(name: str) -> str:
 def _json_shape(text: str) -> Literal["lines", "document"] | None:
     """Tell whether the start of a file is JSON. Its last value may be cut anywhere."""
     rest, rows = text, 0
-    while rest.startswith(("{", "[")) and rows < 100:
+    # Real JSON does not open a hundred lists at once, but a line of brackets would parse as its start.
+    while rest.startswith(("{", "[")) and not rest.startswith("[" * 100) and rows < 100:
         try:
             value, end = json.JSONDecoder().raw_decode(rest)
         except json.JSONDecodeError as error:
