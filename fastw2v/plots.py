@@ -83,7 +83,7 @@ def _flattened(vectors: Array) -> Array:
     return points
 
 
-def plot_words(wv: Any, words: Iterable[Key], topn: int = 6, ax: Any = None) -> Any:
+def plot_words(wv: Any, words: Iterable[Key], topn: int = 6, ax: Any = None, restrict_vocab: int | None = None) -> Any:
     """Draw a map of some words and their neighbours, in which near means similar.
 
     Parameters
@@ -96,6 +96,8 @@ def plot_words(wv: Any, words: Iterable[Key], topn: int = 6, ax: Any = None) -> 
         How many neighbours of each word to show.
     ax : matplotlib.axes.Axes, optional
         Where to draw. By default there is a new figure.
+    restrict_vocab : int, optional
+        Take neighbours only from this many first keys, which are the most frequent.
 
     Returns
     -------
@@ -116,7 +118,7 @@ def plot_words(wv: Any, words: Iterable[Key], topn: int = 6, ax: Any = None) -> 
         raise ValueError("give at least one word to plot")
     groups = {word: group for group, word in enumerate(chosen)}
     for group, word in enumerate(chosen):
-        groups = {key: group for key, _ in wv.most_similar([word], topn=topn)} | groups
+        groups = {key: group for key, _ in wv.most_similar([word], topn=topn, restrict_vocab=restrict_vocab)} | groups
     keys = chosen + [key for key in groups if key not in chosen]
     points, colours = _flattened(unit(wv[keys], np.float64)), [COLOURS[groups[key] % len(COLOURS)] for key in keys]
     ax = _axes(ax)
@@ -126,7 +128,7 @@ def plot_words(wv: Any, words: Iterable[Key], topn: int = 6, ax: Any = None) -> 
     return ax.figure
 
 
-def plot_analogy(wv: Any, a: Key, b: Key, c: Key, ax: Any = None) -> Any:
+def plot_analogy(wv: Any, a: Key, b: Key, c: Key, ax: Any = None, restrict_vocab: int | None = None) -> Any:
     """Draw an analogy. The arrow from a to b is repeated from c, and ends near the answer.
 
     Parameters
@@ -137,6 +139,8 @@ def plot_analogy(wv: Any, a: Key, b: Key, c: Key, ax: Any = None) -> Any:
         The question: a is to b as c is to what?
     ax : matplotlib.axes.Axes, optional
         Where to draw. By default there is a new figure.
+    restrict_vocab : int, optional
+        Take the answer only from this many first keys, which are the most frequent.
 
     Returns
     -------
@@ -147,10 +151,14 @@ def plot_analogy(wv: Any, a: Key, b: Key, c: Key, ax: Any = None) -> Any:
     ------
     KeyError
         If a word has no vector.
+    ValueError
+        If no other key can be the answer.
     ImportError
         If matplotlib is not installed.
     """
-    [(answer, score)] = wv.most_similar([b, c], [a], topn=1)
+    if not (found := wv.most_similar([b, c], [a], topn=1, restrict_vocab=restrict_vocab)):
+        raise ValueError("there is no answer to draw, since the words of the question are the only keys to search")
+    [(answer, score)] = found
     vectors = unit(wv[[a, b, c, answer]], np.float64)
     # Project on the plane through a, b and c, with b to the right of a and c above it.
     plane = np.linalg.qr((vectors[1:3] - vectors[0]).T)[0]

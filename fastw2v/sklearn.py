@@ -1,4 +1,4 @@
-"""Texts to mean word vectors, as a scikit-learn transformer."""
+"""Texts to vectors, as a scikit-learn transformer."""
 
 import os
 from collections.abc import Callable, Iterable
@@ -10,7 +10,8 @@ from .corpus.tokenizer import Tokenizer, tokenize
 from .models import KeyedVectors, Word2Vec
 from .support.extras import require
 from .support.hints import Array
-from .vectors.texts import tokens_of
+from .vectors.splitting import Splitter
+from .vectors.texts import encode_texts, tokens_of
 from .vectors.vocabulary import as_list
 
 if not TYPE_CHECKING:
@@ -19,7 +20,7 @@ if not TYPE_CHECKING:
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
-OWN_PARAMETERS = ("tokenizer", "vectors", "normalize", "options")
+OWN_PARAMETERS = ("tokenizer", "vectors", "normalize", "options", "pooling")
 
 
 def _texts(column: Any) -> list[Any]:
@@ -31,7 +32,7 @@ def _texts(column: Any) -> list[Any]:
 
 
 class Word2VecVectorizer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
-    """Train word vectors on texts, and turn each text into their mean. This needs the `sklearn` extra.
+    """Train word vectors on texts, and turn each text into one vector. This needs the `sklearn` extra.
 
     The defaults suit small sets of texts: skip-gram, every word, and ten epochs.
 
@@ -48,6 +49,9 @@ class Word2VecVectorizer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         `KeyedVectors.tokenize` those to transform.
     normalize : bool
         Scale each text's vector to length 1.
+    pooling : {"mean", "embed"}
+        How a text's word vectors become one: by `KeyedVectors.get_mean_vectors`, or by `KeyedVectors.embed`, which
+        is far better where texts are compared by their cosine.
 
     Attributes
     ----------
@@ -56,6 +60,7 @@ class Word2VecVectorizer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     """
 
     _default_tokenizer = Tokenizer(version=1)  # `fit` sets it. A pickle that lacks it was fitted under these rules.
+    pooling = "mean"  # Older pickles lack this parameter.
 
     def __init__(
         self,
@@ -74,10 +79,12 @@ class Word2VecVectorizer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         vectors: Any = None,
         tokenizer: Callable[[str], Iterable[str]] | None = None,
         normalize: bool = True,
+        pooling: str = "mean",
     ) -> None:
         self.vector_size, self.window, self.min_count, self.sg, self.epochs = vector_size, window, min_count, sg, epochs
         self.negative, self.sample, self.alpha, self.seed, self.workers = negative, sample, alpha, seed, workers
         self.options, self.vectors, self.tokenizer, self.normalize = options, vectors, tokenizer, normalize
+        self.pooling = pooling
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Train the word vectors, or load them.
@@ -96,8 +103,9 @@ class Word2VecVectorizer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         Raises
         ------
         ValueError
-            If `X` is one string or a table.
+            If `X` is one string or a table, or there is no such `pooling`.
         """
+        self._check_pooling()
         self._default_tokenizer = Tokenizer()
         if self.vectors is None:
             settings: dict[str, Any] = {"progress": False} | {
@@ -115,10 +123,22 @@ class Word2VecVectorizer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         # A pickle holds only the name of `tokenize`, whose rules may have changed since.
         return self._default_tokenizer if self.tokenizer is None or self.tokenizer is tokenize else self.tokenizer
 
-    def _means(self, texts: list[Any]) -> Array:
+    def _check_pooling(self) -> None:
+        if self.pooling not in ("mean", "embed"):
+            raise ValueError(f"pooling must be 'mean' or 'embed', not {self.pooling!r}")
+
+    def _pooled(self, given: list[Any]) -> Array:
         check_is_fitted(self)
-        split = self._splitter()
-        return self.wv_.get_mean_vectors((tokens_of(text, split) for text in texts), post_normalize=self.normalize)
+        self._check_pooling()
+        wv, split = self.wv_, self._splitter()
+        texts: Any = given
+        if type(split) is Tokenizer and not split.segmenter:
+            texts = encode_texts(given, Splitter({"tokenizer": split.settings()}), wv.table.vocabulary)
+        elif split != wv.tokenize:
+            texts = (tokens_of(text, split) for text in given)
+        if self.pooling == "embed":
+            return wv.embed(texts, self.normalize)
+        return wv.get_mean_vectors(texts, post_normalize=self.normalize)
 
     def transform(self, X: Any) -> Array:
         """Turn texts into vectors.
@@ -133,7 +153,7 @@ class Word2VecVectorizer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         numpy.ndarray
             One row for each text. It is zero for a text that is missing or has no known word.
         """
-        return self._means(_texts(X))
+        return self._pooled(_texts(X))
 
     def fit_transform(self, X: Any, y: Any = None) -> Array:
         """Call `fit` and `transform`, and read the texts only once.
@@ -151,7 +171,7 @@ class Word2VecVectorizer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         # scikit-learn wraps `transform`, and would give its result the index of this list and not that of X.
         texts = _texts(X)
         self.fit(texts)
-        return self._means(texts)
+        return self._pooled(texts)
 
     def get_feature_names_out(self, input_features: Any = None) -> Array:
         """Name the columns of the result.

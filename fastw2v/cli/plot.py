@@ -9,7 +9,7 @@ from ..support.hints import Key
 from ..support.outputs import check_outputs
 from ..vectors.keyed import KeyedVectors
 from .common import Arguments, add_command, report
-from .query import keys_of
+from .query import add_restriction, keys_of
 from .vector_files import add_input, files_of, open_any, vectors_of
 
 
@@ -26,13 +26,13 @@ def _figure(args: Arguments) -> Any:
     if args.analogy:
         if len(keys) != 3:
             raise ValueError("--analogy needs three words, as in: man king woman")
-        return plots.plot_analogy(wv, *keys)
+        return plots.plot_analogy(wv, keys[0], keys[1], keys[2], restrict_vocab=args.restrict_vocab)
     if args.group:
         if len(keys) != 1:
             raise ValueError("--group needs one word to compare with the groups")
         groups = [group.rpartition("=") for group in args.group]
         return plots.plot_groups(wv, keys[0], {name or text: _keys(wv, text.split(",")) for name, _, text in groups})
-    return plots.plot_words(wv, keys, args.topn)
+    return plots.plot_words(wv, keys, args.topn, restrict_vocab=args.restrict_vocab)
 
 
 def plot(args: Arguments) -> None:
@@ -63,6 +63,7 @@ def add_commands(commands: Any) -> None:
     parser.add_argument("words", nargs="*", metavar="word")
     parser.add_argument("-o", "--output", required=True, help="a .png, .svg or .pdf file")
     parser.add_argument("-n", "--topn", type=int, default=6, help="neighbours of each word on the map")
+    add_restriction(parser)
     kinds = parser.add_mutually_exclusive_group()
     kinds.add_argument("--analogy", action="store_true", help="draw A is to B as C is to what, for three words")
     kinds.add_argument("--loss", action="store_true", help="draw the loss of each epoch")

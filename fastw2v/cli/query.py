@@ -1,5 +1,6 @@
 """Commands that ask a model: `similar`, `analogy` and `evaluate`."""
 
+import argparse
 import re
 from typing import Any
 
@@ -8,7 +9,7 @@ from ..support.files import name_of
 from ..support.hints import Key
 from ..vectors.keyed import KeyedVectors
 from ..vectors.splitting import Splitter
-from .common import Arguments, add_command, report
+from .common import Arguments, Parser, add_command, report
 from .vector_files import add_input, open_any, vectors_of
 
 
@@ -53,7 +54,8 @@ def similar(args: Arguments) -> None:
         The parsed command line.
     """
     wv = _open(args)
-    _answer(args, wv.most_similar([key for word in args.words for key in keys_of(wv, word)], topn=args.topn))
+    keys = [key for word in args.words for key in keys_of(wv, word)]
+    _answer(args, wv.most_similar(keys, topn=args.topn, restrict_vocab=args.restrict_vocab))
 
 
 def analogy(args: Arguments) -> None:
@@ -66,13 +68,29 @@ def analogy(args: Arguments) -> None:
     """
     wv = _open(args)
     terms = zip((keys_of(wv, word) for word in (args.b, args.c, args.a)), (1, 1, -1))
-    _answer(args, wv.most_similar([(key, sign / len(keys)) for keys, sign in terms for key in keys], topn=args.topn))
+    weighted = [(key, sign / len(keys)) for keys, sign in terms for key in keys]
+    _answer(args, wv.most_similar(weighted, topn=args.topn, restrict_vocab=args.restrict_vocab))
+
+
+def holds_analogies(path: str) -> bool:
+    """Tell an evaluation file's kind.
+
+    Parameters
+    ----------
+    path
+        A path or URL.
+
+    Returns
+    -------
+    bool
+        Whether it starts with a section of analogies. Otherwise it should hold word pairs.
+    """
+    return next((line for _, line in read_lines(path, "utf-8")), "").startswith(": ")
 
 
 def _score_file(wv: KeyedVectors, path: str, args: Arguments) -> dict[str, Any]:
     options: dict[str, Any] = {"restrict_vocab": args.restrict_vocab, "case_insensitive": not args.keep_case}
-    lines = [line for _, line in read_lines(path, "utf-8")]
-    if lines and lines[0].startswith(": "):
+    if holds_analogies(path):
         score, sections = wv.evaluate_word_analogies(path, similarity_function=args.method, **options)
         total = sum(len(questions) for _, questions in read_analogies(path, "utf-8", str))
         coverage = (len(sections[-1]["correct"]) + len(sections[-1]["incorrect"])) / total
@@ -94,6 +112,40 @@ def evaluate(args: Arguments) -> None:
     report(args, results, [results[0].keys(), *(result.values() for result in results)])
 
 
+def _count(text: str) -> int:
+    if not text.strip().isdecimal():  # A negative number would silently leave out the last keys.
+        raise argparse.ArgumentTypeError(f"expected a number of keys, or 0 for all, not {text!r}")
+    return int(text)
+
+
+def add_restriction(parser: Parser, default: int = 0) -> None:
+    """Add ``--restrict-vocab``.
+
+    Parameters
+    ----------
+    parser
+        The command's parser.
+    default
+        How many keys are used without it. 0 means all.
+    """
+    meaning = f"use only the first N keys, which are the most frequent (default: {default or 'all'})"
+    parser.add_argument("--restrict-vocab", type=_count, default=default, metavar="N", help=meaning)
+
+
+def add_scoring_options(parser: Parser) -> None:
+    """Add the options that say how analogies and word pairs are scored.
+
+    Parameters
+    ----------
+    parser
+        The command's parser.
+    """
+    add_restriction(parser, 300_000)
+    parser.add_argument("--method", choices=("3cosadd", "3cosmul"), default="3cosadd", type=str.lower)
+    parser.add_argument("--delimiter", default="\t", help="of word-pair files (default: tab)")
+    parser.add_argument("--keep-case", action="store_true", help="compare words with their case")
+
+
 def add_commands(commands: Any) -> None:
     """Declare this module's commands.
 
@@ -107,6 +159,7 @@ def add_commands(commands: Any) -> None:
         add_input(parser)
     for parser in parsers[:2]:
         parser.add_argument("-n", "--topn", type=int, default=10)
+        add_restriction(parser)
     parsers[0].add_argument("words", nargs="+", metavar="word")
     for name in "abc":
         parsers[1].add_argument(name)
@@ -114,7 +167,4 @@ def add_commands(commands: Any) -> None:
     parser.add_argument(
         "files", nargs="+", metavar="file", help="`: section` and `a b c d` lines, or `a b score` lines"
     )
-    parser.add_argument("--restrict-vocab", type=int, default=300_000, metavar="N", help="use the first N keys")
-    parser.add_argument("--method", choices=("3cosadd", "3cosmul"), default="3cosadd", type=str.lower)
-    parser.add_argument("--delimiter", default="\t", help="of word-pair files (default: tab)")
-    parser.add_argument("--keep-case", action="store_true", help="compare words with their case")
+    add_scoring_options(parser)

@@ -104,7 +104,9 @@ class Tokenizer:
         """
         if segmenter := self.segmenter:
             lines = unicodedata.normalize("NFC", text.decode())
-            text = re.sub(f"[^{BREAKS}]+", lambda line: " ".join(segmenter(line[0])), lines).encode()
+            if segmenter is not str.split:  # White space ends a word anyway.
+                lines = re.sub(f"[^{BREAKS}]+", lambda line: " ".join(segmenter(line[0])), lines)
+            text = lines.encode()
         least, most = self.min_len, self.max_len or sys.maxsize
         result = split_words(text, describe, self.version, self.lower, not segmenter, least, most)
         if result is None:

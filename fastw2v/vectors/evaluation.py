@@ -1,7 +1,7 @@
 """Scores on analogy questions, and on word pairs that people rated for similarity."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,6 +15,8 @@ from . import search
 from .table import Table
 
 logger = logging.getLogger(__name__)
+
+type Question = tuple[str, ...]
 
 METHODS = {"most_similar": "add", "3cosadd": "add", "most_similar_cosmul": "multiply", "3cosmul": "multiply"}
 
@@ -49,15 +51,32 @@ def _solve(table: Table, triples: Array, span: range, method: str) -> Any:
     return search.nearest(table.rows, queries, tuning.ANALOGY_CANDIDATES, triples, span)[0].tolist()
 
 
-def analogies(table: Table, file: File, encoding: str, words: Words, method: str) -> tuple[float, list[dict[str, Any]]]:
+def answers_to(table: Table, questions: Iterable[Question], words: Words, method: str) -> dict[Question, str | None]:
+    """The vectors' answer to each question whose four words they know. The words must be folded already."""
     if method.lower() not in METHODS:
         raise ValueError(f"similarity_function must be '3CosAdd' or '3CosMul', not {method!r}")
-    sections, index, answers = read_analogies(file, encoding, words.fold), words.rows(table), {}
-    asked = list({one for _, questions in sections for one in questions if all(word in index for word in one)})
+    index, answers = words.rows(table), {}
+    asked = list({one for one in questions if all(word in index for word in one)})
     triples = np.array([index[word] for one in asked for word in one[:3]], np.int64).reshape(-1, 3)
     for question, rows in zip(asked, _solve(table, triples, words.span, METHODS[method.lower()])):
         found = (words.fold(str(table.vocabulary.keys[row])) for row in rows if row >= 0)
         answers[question] = next((word for word in found if word not in question[:3]), None)
+    return answers
+
+
+def cosines_of(table: Table, rated: list[tuple[str, str, float]], words: Words) -> tuple[Array, Array]:
+    """The cosine of each pair, and whether its words are known. An unknown pair has the cosine 0."""
+    index = words.rows(table)
+    rows = np.array([(index.get(words.fold(a), -1), index.get(words.fold(b), -1)) for a, b, _ in rated])
+    known = (rows >= 0).all(1)
+    vectors, cosines = unit(table.matrix()[rows[known]].astype(np.float64)), np.zeros(len(rated))
+    cosines[known] = (vectors[:, 0] * vectors[:, 1]).sum(1)
+    return cosines, known
+
+
+def analogies(table: Table, file: File, encoding: str, words: Words, method: str) -> tuple[float, list[dict[str, Any]]]:
+    sections = read_analogies(file, encoding, words.fold)
+    answers = answers_to(table, (one for _, questions in sections for one in questions), words, method)
     report: list[dict[str, Any]] = []
     for name, questions in sections:
         counted = [one for one in questions if words.count_unknown or one in answers]
@@ -72,13 +91,10 @@ def analogies(table: Table, file: File, encoding: str, words: Words, method: str
 def word_pairs(table: Table, file: File, encoding: str, words: Words, delimiter: str) -> tuple[Any, Any, float]:
     from scipy import stats
 
-    index, rated = words.rows(table), read_pairs(file, delimiter, encoding)
-    rows = np.array([(index.get(words.fold(a), -1), index.get(words.fold(b), -1)) for a, b, _ in rated])
-    known = (rows >= 0).all(1)
+    rated = read_pairs(file, delimiter, encoding)
+    cosines, known = cosines_of(table, rated, words)
     used = known | words.count_unknown
     if used.sum() < 2:
         raise ValueError(f"No valid similarity judgements in {name_of(file)}: its words are not in the vocabulary")
-    vectors, cosines = unit(table.matrix()[rows[known]].astype(np.float64)), np.zeros(len(rated))
-    cosines[known] = (vectors[:, 0] * vectors[:, 1]).sum(1)
     both = np.array([score for _, _, score in rated])[used], cosines[used]
     return stats.pearsonr(*both), stats.spearmanr(*both), float(100 * np.mean(~known))

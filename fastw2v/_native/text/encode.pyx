@@ -9,9 +9,11 @@ from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_FromStringAndSize
 from cpython.long cimport PyLong_AsLongLongAndOverflow
 from cpython.unicode cimport PyUnicode_AsEncodedString
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
+from libc.stdlib cimport free
 from libc.string cimport memchr, memcpy
 
 from ..shared.bits cimport trailing_zeros
+from ..shared.buffer cimport Buffer, reserve
 from .lexicon cimport END, SIGNED, UNSIGNED, Lexicon, Queue, Table, enqueue, flush, intern_key
 
 cdef extern from "Python.h":
@@ -81,10 +83,10 @@ cdef inline uint64_t possible_spaces(const uint8_t* at) noexcept nogil:
     return found
 
 
-def encode_text(const uint8_t[::1] text, bint any_space=True):
+def encode_text(const uint8_t[::1] text, bint any_space=True, bint skip_marks=True):
     """Split UTF-8 on white space, with END for each LF, CRLF or CR. The bytes are not validated.
 
-    Without `any_space`, only a space, a tab and LF are white space.
+    Without `any_space`, only a space, a tab and LF are white space. `skip_marks` drops byte order marks.
     """
     cdef Py_ssize_t size = text.shape[0], base = 0, start = 0, stop, count = 0
     cdef Lexicon lexicon = Lexicon(size // 48)
@@ -110,6 +112,8 @@ def encode_text(const uint8_t[::1] text, bint any_space=True):
                     continue
                 # Skip byte order marks. They also appear inside a text, where files were joined.
                 while stop - start >= 3 and data[start] == 0xEF and data[start + 1] == 0xBB and data[start + 2] == 0xBF:
+                    if not skip_marks:
+                        break
                     start += 3
                 if stop > start:
                     if start + 8 <= size:
@@ -254,6 +258,14 @@ cdef inline void blank_out(char* text, Py_ssize_t size, int byte) noexcept nogil
         at = <char*>memchr(at, byte, text + size - at)
 
 
+cdef inline void put_line(char* out, const void* text, Py_ssize_t length) noexcept nogil:
+    if length:
+        memcpy(out, text, length)
+        blank_out(out, length, 10)
+        blank_out(out, length, 13)
+    out[length] = 10
+
+
 def join_lines(const uint8_t[::1] data, const int64_t[::1] starts):
     """Make one line of each string, as `encode_strings` takes them. Its own line ends become spaces."""
     cdef Py_ssize_t count = starts.shape[0] - 1, size = starts[count] - starts[0] + count, i, length
@@ -262,12 +274,63 @@ def join_lines(const uint8_t[::1] data, const int64_t[::1] starts):
     with nogil:
         for i in range(count):
             length = starts[i + 1] - starts[i]
-            if length:
-                memcpy(out, &data[starts[i]], length)
-                blank_out(out, length, 10)
-                blank_out(out, length, 13)
-            out[length] = 10
+            put_line(out, &data[starts[i]] if length else NULL, length)
             out += length + 1
+    return result
+
+
+def take_lines(texts, Py_ssize_t enough, const char* errors):
+    """Take strings from an iterator until they hold `enough` bytes, and make one line of each, as `join_lines` does.
+
+    A missing text is an empty line. Anything else ends the lines, and is returned in a list, which is otherwise empty.
+    """
+    cdef Buffer lines = Buffer(NULL, 0, 0)
+    cdef bytes utf8
+    cdef const char* data
+    cdef Py_ssize_t length
+    cdef list other = []
+    try:
+        for text in texts:
+            if not isinstance(text, str):
+                if not is_missing(text):
+                    other.append(text)
+                    break
+                data, length = "", 0
+            elif PyUnicode_IS_COMPACT_ASCII(text):
+                data, length = <const char*>PyUnicode_DATA(text), PyUnicode_GET_LENGTH(text)
+            else:
+                utf8 = PyUnicode_AsEncodedString(text, "utf-8", errors)
+                data, length = utf8, len(utf8)
+            reserve(&lines, length + 1)
+            put_line(lines.data + lines.size, data, length)
+            lines.size += length + 1
+            if lines.size >= enough:
+                break
+        return lines.data[:lines.size] if lines.size else b"", other
+    finally:
+        free(lines.data)
+
+
+def substitute(const int32_t[::1] ids, const int32_t[::1] sentences):
+    """Put the words of sentence i in the place of each id i. END stays, and it also ends each of the `sentences`."""
+    cdef const int64_t[::1] ends = np.append(-1, np.flatnonzero(np.asarray(sentences) == END)).astype(np.int64)
+    cdef Py_ssize_t i, k, count = 0
+    for i in range(ids.shape[0]):
+        if not END <= ids[i] < ends.shape[0] - 1:
+            raise IndexError(ids[i])
+        count += 1 if ids[i] == END else ends[ids[i] + 1] - ends[ids[i]] - 1
+    result = np.empty(count, np.int32)
+    cdef int32_t[::1] out = result
+    count = 0
+    with nogil:
+        for i in range(ids.shape[0]):
+            if ids[i] == END:
+                out[count] = END
+                count += 1
+                continue
+            for k in range(ends[ids[i]] + 1, ends[ids[i] + 1]):
+                out[count] = sentences[k]
+                count += 1
     return result
 
 
