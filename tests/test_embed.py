@@ -144,6 +144,16 @@ def test_unknown_counts_are_estimated_from_the_ranks(wv, tmp_path):
     np.testing.assert_allclose(first.embed(texts), expected.subset(first.index_to_key).embed(texts), atol=1e-5)
 
 
+def test_the_rare_end_of_a_sorted_vocabulary_has_full_weight(counted, monkeypatch):
+    monkeypatch.setattr(tuning, "FREQUENT_KEYS", 300)
+    texts, first = [["w1", "w299"], ["w300"], ["w699"]], counted.subset(counted.index_to_key[:300])
+    found = counted.embed(texts, normalize=False)
+    np.testing.assert_array_equal(found[0], first.embed(texts, normalize=False)[0])
+    assert np.linalg.norm(found[1:], axis=1) == pytest.approx(1)
+    backwards = counted.subset(counted.index_to_key[::-1])
+    assert np.linalg.norm(backwards.embed("w0", normalize=False)) < 0.001
+
+
 def test_odd_vectors_and_bad_input(wv):
     assert wv.embed([]).shape == (0, 37)
     assert KeyedVectors(3).embed(["a"]).tolist() == [[0, 0, 0]]
@@ -181,9 +191,8 @@ def test_many_strings_get_the_tokens_of_tokenize(tokenizer, levels, seed, monkey
     texts = ["".join(PARTS[i] for i in rng.integers(len(PARTS), size=rng.integers(12))) for _ in range(600)]
     texts += ["New York city, new york"] * 9
     sample = [text.replace("\ud800", "") for text in texts[300:]]
-    corpus = TextColumn({"text": sample}, tokenize=tokenizer) if tokenizer else [
-        (text if seed else text.lower()).split() for text in sample + [" ".join(PARTS[seed:26:2])]
-    ]  # fmt: skip
+    corpus = [(text if seed else text.lower()).split() for text in [*sample, " ".join(PARTS[seed:26:2])]]
+    corpus = TextColumn({"text": sample}, tokenize=tokenizer) if tokenizer else corpus
     for _ in range(levels):
         corpus = Phrases(corpus, min_count=1, threshold=0.5)[corpus]
     model = Word2Vec(min_count=1, vector_size=2, sample=0)

@@ -16,13 +16,18 @@ from ..support.hints import Array
 from ..support.rows import padded_zeros, row_blocks, unit
 from ..support.sums import row_sums
 from ..support.threads import ordered_map
-from .frequencies import counts_of, shares_of
+from .frequencies import estimated_counts, given_counts
 from .table import Table
 from .texts import Words, words_of
 
 GOLDEN = (5**0.5 - 1) / 2  # The fractions of its multiples spread evenly over any stretch of rows.
 NOT_FINITE = "the word vectors hold NaN or infinity"
 FIRST_ROW = np.zeros(1, np.int64)
+
+
+def _fall(counts: Array) -> bool:
+    """Whether keys with these counts are in order of frequency. That is assumed if there are none."""
+    return bool(not counts.any() or (counts[0] > counts[-1] and (counts[1:] <= counts[:-1]).all()))
 
 
 def _sample(shares: Array) -> tuple[Array, Array]:
@@ -55,8 +60,14 @@ class Embedder:
     """What `embed` derives from the counts and from a sample of the rows, with a copy of both to notice changes."""
 
     def __init__(self, table: Table) -> None:
-        self._counts, shares = counts_of(table.vocabulary).copy(), shares_of(table.vocabulary)
-        # The last weight is that of the words which have no row.
+        self._keys = self._counted = len(vocabulary := table.vocabulary)
+        # Where the frequent keys come first, the rest are all rare. Ignoring them bounds the time that `fits` takes.
+        if self._keys > tuning.FREQUENT_KEYS and _fall(given_counts(vocabulary, tuning.FREQUENT_KEYS)):
+            self._counted = tuning.FREQUENT_KEYS
+        self._counts = given_counts(vocabulary, self._counted).copy()
+        counts = estimated_counts(vocabulary, self._counted)
+        shares = counts / counts.sum()
+        # The last weight is that of the words which have no row, or were not counted.
         self._weights = np.append(tuning.HALF_WEIGHT / (tuning.HALF_WEIGHT + shares), 1).astype(np.float32)
         self._rows, weights = _sample(shares)
         self._constant = table.rows if table.rows.constant else None
@@ -67,8 +78,8 @@ class Embedder:
 
     def fits(self, table: Table) -> bool:
         """Whether these vectors would give the same embedder. Users can write into them without a trace."""
-        counts = counts_of(table.vocabulary)
-        if len(self._weights) != len(table.vocabulary) + 1 or counts.dtype != self._counts.dtype:
+        counts = given_counts(table.vocabulary, self._counted)
+        if len(table.vocabulary) != self._keys or counts.dtype != self._counts.dtype:
             return False
         if not same_rows(counts.view(np.uint8)[None], FIRST_ROW, self._counts.view(np.uint8)[None]):
             return False
@@ -81,7 +92,8 @@ class Embedder:
         """What each distinct word adds to a text. It takes the place of the word's vector."""
 
         def fill(block: slice) -> bool:
-            return whiten(words.vectors[block], self._centre, self._matrix, self._weights[words.rows[block]])
+            weights = self._weights[np.minimum(words.rows[block], self._counted)]
+            return whiten(words.vectors[block], self._centre, self._matrix, weights)
 
         with closing(ordered_map(fill, row_blocks(words.vectors), words.workers)) as finite:
             if not all(finite):

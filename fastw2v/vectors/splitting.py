@@ -42,7 +42,7 @@ def _folded(word: str) -> list[list[str]]:
     return [tokenizer(word) for tokenizer in FOLDING]
 
 
-def _spaced(tokenizer: Tokenizer, texts: Iterable[str]) -> bytes:
+def _spaced(tokenizer: Tokenizer, texts: Iterable[Any]) -> bytes:
     return tokenizer.spaced(take_lines(iter(texts), ALL, b"replace")[0])
 
 
@@ -83,12 +83,12 @@ class _ByVocabulary:
                 tokens += [token for word in readings[1] for token in self._read(word, _folded)]
         return tokens
 
-    def _read_all(self, words: list[str]) -> Iterator[list[str]]:
+    def _read_all(self, words: list[Any]) -> Iterator[list[str]]:
         odd = [word for word in words if not (word.isascii() or self._spelling(word))]
         lines = dict(zip(odd, zip(*(_spaced(tokenizer, odd).decode().split("\n") for tokenizer in FOLDING))))
         return map(partial(self._read, folded=lambda word: [line.split() for line in lines[word]]), words)
 
-    def split_each(self, chunks: list[str]) -> Piece:
+    def split_each(self, chunks: list[Any]) -> Piece:
         """`split` for distinct chunks, with a sentence for each. Python sees each distinct word only once."""
         found = list(map(self._spelling, chunks))
         rest = [place for place, word in enumerate(found) if word is None]
@@ -96,7 +96,7 @@ class _ByVocabulary:
         keys, ends = words.keys(), np.flatnonzero(ids == END)
         only = np.where(np.diff(ends, prepend=-1) == 2, ids[ends - 1], -1)
         for place, word in zip(rest, only.tolist()):
-            found[place] = self._spelling(_bare(chunks[place], None if word < 0 else keys[word]))
+            found[place] = self._spelling(_bare(chunks[place], None if word < 0 else str(keys[word])))
         # Each chunk is now one known word, or else stands for its sentence of words that are yet to be read.
         lexicon, whole = encode_sentences(iter([list(filter(None, found))]), ALL)
         tokens, read = encode_sentences(self._read_all(keys), ALL)
@@ -145,7 +145,7 @@ class Splitter:
 
     def split_all(self, texts: Iterator[Any], vocabulary: Vocabulary) -> tuple[EncodedCorpus, list[Any]]:
         """`split` for each string or missing text. Any other item ends them, and comes back in a list."""
-        tokenizer, other = self._tokenizer(), []
+        tokenizer, other = self._tokenizer(), list[Any]()
 
         def blocks() -> Iterator[bytes]:
             while not other:
