@@ -3,6 +3,7 @@
 import argparse
 import json
 import time
+from functools import cache
 from pathlib import Path
 from statistics import median
 
@@ -11,7 +12,7 @@ from gensim.test.utils import datapath
 from gensim.utils import simple_preprocess
 from hardware import describe_machine
 from scipy import stats
-from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler, normalize
@@ -23,23 +24,30 @@ def rows_of(path):
     return [json.loads(line) for line in Path(path).read_bytes().splitlines() if line]
 
 
-def sif(wv, texts):
-    """Arora et al. (2017), with a = 0.001 and the first principal direction of these very texts removed."""
+def sif_methods(wv):
+    """Arora et al. (2017) with a = 0.001: the weights alone, and without the first direction of these very texts."""
     counts = wv.expandos["count"]
     weights = dict(zip(wv.index_to_key, 1e-3 / (1e-3 + counts / counts.sum())))
-    vectors = np.zeros((len(texts), wv.vector_size))
-    for row, text in enumerate(texts):
-        if words := [word for word in wv.tokenize(text) if word in wv]:
-            vectors[row] = np.array([weights.get(word, 1) for word in words]) @ wv[words] / len(words)
-    first = np.linalg.eigh(vectors.T @ vectors)[1][:, -1]
-    return vectors - np.outer(vectors @ first, first)
+
+    @cache
+    def weighted(texts):
+        counter = CountVectorizer(analyzer=lambda text: filter(wv.__contains__, wv.tokenize(text)))
+        shares = normalize(counter.fit_transform(texts), "l1")
+        words = counter.get_feature_names_out().tolist()
+        return shares @ (wv[words] * np.array([[weights.get(word, 1)] for word in words]))
+
+    def whole(texts):
+        vectors = weighted(tuple(texts))
+        first = np.linalg.eigh(vectors.T @ vectors)[1][:, -1]
+        return vectors - np.outer(vectors @ first, first)
+
+    return {"SIF's weights": lambda texts: weighted(tuple(texts)), "SIF, fitted to these texts": whole}
 
 
 def scores(vectors_of, sts, reviews, sparse=False):
     """Spearman on STS-B, Pearson on Lee, and accuracy on the IMDB reviews that the classifier has not seen."""
     both = normalize(vectors_of([row[side] for side in ("sentence1", "sentence2") for row in sts]))
-    cosines = (both[: len(sts)].multiply if sparse else both[: len(sts)].__mul__)(both[len(sts) :]).sum(1)
-    found = [stats.spearmanr(np.ravel(cosines), [row["score"] for row in sts])[0]]
+    found = [stats.spearmanr((both[: len(sts)] @ both[len(sts) :].T).diagonal(), [row["score"] for row in sts])[0]]
     lee = normalize(vectors_of(Path(datapath("lee.cor")).read_text(encoding="latin-1").splitlines()))
     pairs = np.triu_indices(lee.shape[0], 1)
     found.append(stats.pearsonr(np.ravel((lee @ lee.T)[pairs]), np.loadtxt(datapath("similarities0-1.txt"))[pairs])[0])
@@ -54,7 +62,7 @@ def report_quality(paths, sts, reviews):
     print(f"| None | TF-IDF of these texts | {scores(TfidfVectorizer().fit_transform, sts, reviews, sparse=True)} |")
     for path in paths:
         wv = KeyedVectors.load(path)
-        methods = {"Mean": wv.get_mean_vectors, "SIF": lambda texts, wv=wv: sif(wv, texts), "`embed`": wv.embed}
+        methods = {"Mean": wv.get_mean_vectors, **sif_methods(wv), "`embed`": wv.embed}
         for name, method in methods.items():
             print(f"| {Path(path).name} | {name} | {scores(method, sts, reviews)} |", flush=True)
         del wv.expandos["count"]

@@ -67,6 +67,9 @@ def test_embed_follows_its_formula(counted):
     spread = np.average(centred[:, :, None] * centred[:, None], 0, weights)
     spread += np.eye(37) * np.trace(spread) / 37 * (tuning.LEAST_SPREAD + doubt)
     terms = unit(centred @ fractional_matrix_power(spread, -0.5)) / (1 + shares / tuning.HALF_WEIGHT)[:, None]
+    lengths = np.linalg.norm(counted.vectors, axis=1)
+    curve = np.polyfit(np.log(shares), np.log(lengths), 2, w=(weights * shares**tuning.LENGTH_POWER) ** 0.5)
+    terms *= (lengths / np.exp(np.polyval(curve, np.log(shares)))).clip(0.5, 2)[:, None]
     texts = random_texts(100)
     rows = [[counted.get_index(word) for word in text.split() if word in counted] for text in texts]
     expected = np.array([terms[found].sum(0) / max(len(found), 1) for found in rows])
@@ -146,6 +149,7 @@ def test_unknown_counts_are_estimated_from_the_ranks(wv, tmp_path):
 
 def test_the_rare_end_of_a_sorted_vocabulary_has_full_weight(counted, monkeypatch):
     monkeypatch.setattr(tuning, "FREQUENT_KEYS", 300)
+    counted.unit_normalize_all()
     texts, first = [["w1", "w299"], ["w300"], ["w699"]], counted.subset(counted.index_to_key[:300])
     found = counted.embed(texts, normalize=False)
     np.testing.assert_array_equal(found[0], first.embed(texts, normalize=False)[0])

@@ -1,6 +1,5 @@
 """The `embed` command: a Parquet file with a vector for each line of text files, or each row of tables."""
 
-import pkgutil
 from collections.abc import Generator, Iterator
 from contextlib import closing
 from itertools import islice
@@ -23,10 +22,10 @@ from ..support.outputs import check_outputs
 from ..support.progress import Progress
 from ..vectors.embedding import Embedder
 from ..vectors.keyed import KeyedVectors
-from ..vectors.splitting import Segmenter, Splitter
+from ..vectors.splitting import Splitter
 from ..vectors.texts import encode_texts
 from .common import Arguments, add_command, notify, report
-from .corpora import inputs_of, show_progress
+from .corpora import column_name, inputs_of, segmenter_of, show_progress
 from .vector_files import add_input, files_of, open_any, vectors_of
 
 
@@ -61,16 +60,9 @@ def _batches(source: Source, progress: Progress) -> Generator[tuple[EncodedCorpu
     yield EncodedCorpus(waiting), names
 
 
-def _segmenter(name: str | None) -> Segmenter | None:
-    try:
-        return pkgutil.resolve_name(name) if name else None
-    except (AttributeError, ImportError) as error:
-        raise ValueError(f"cannot import the segmenter {name}: {error}") from None
-
-
 def _blocks(args: Arguments, wv: KeyedVectors, source: Source, is_raw: bool) -> Generator[tuple[Array, list[Any]]]:
     """The vectors of each row group, with their ids."""
-    table, splitter, segmenter = wv.table, Splitter(wv.preprocessing), _segmenter(args.segmenter)
+    table, splitter, segmenter = wv.table, Splitter(wv.preprocessing), segmenter_of(args)
     embedder, size = Embedder(table), tuning.ROW_GROUP // (4 * wv.vector_size) + 1
     with Progress("Embedding", "B", show=show_progress(args)) as bar, closing(_batches(source, bar)) as batches:
         for corpus, names in batches:
@@ -153,17 +145,13 @@ def add_commands(commands: Any) -> None:
     commands
         The result of `ArgumentParser.add_subparsers`.
     """
-
-    def column(name: str) -> str | int:
-        return int(name) if name.isdecimal() else name
-
     parser = add_command(commands, embed)
     add_input(parser)
     where = "paths, directories, archives or URLs; - is stdin"
     parser.add_argument("inputs", nargs="+", metavar="input", help=f"text files or tables: {where}")
     parser.add_argument("-o", "--output", required=True, help="a Parquet file, with the columns key and vector")
-    parser.add_argument("--column", type=column, help="of text or tokens: its name, or its number from 0")
-    parser.add_argument("--id-column", type=column, help="gives each row's key (default: its number from 0)")
+    parser.add_argument("--column", type=column_name, help="of text or tokens: its name, or its number from 0")
+    parser.add_argument("--id-column", type=column_name, help="gives each row's key (default: its number from 0)")
     parser.add_argument("--input-encoding", default="utf-8", help="of the texts")
     parser.add_argument("--segmenter", metavar="FUNCTION", help="the corpus's segmenter, such as jieba.lcut")
     parser.add_argument("--no-normalize", dest="normalize", action="store_false", help="do not scale to length 1")

@@ -1,7 +1,8 @@
 """Vectors for texts without training: a mean of whitened word vectors, in which frequent words count for little.
 
-The weights are those of Arora et al. (2017). The whitening keeps the few directions that all words share, such as
-their frequency, from drowning the others.
+The weights are those of Arora et al. (2017), times each vector's length relative to that of equally frequent words. A
+word that is used in few kinds of context gets a long vector, and says more about its text. The whitening keeps the few
+directions that all words share from drowning the others.
 """
 
 from collections.abc import Iterator
@@ -56,6 +57,19 @@ def _whitening(vectors: Array, weights: Array) -> tuple[Array, Array]:
     return centre.astype(np.float32), matrix
 
 
+def _usual_lengths(sample: Array, shares: Array, rows: Array, weights: Array) -> Array:
+    """For each key, the length that a vector of its frequency tends to have. That curve differs between models."""
+    lengths = np.linalg.norm(sample.astype(np.float64), axis=1)
+    if not (used := lengths > 0).any():
+        return np.zeros(len(shares))
+    seen, logs = rows[used], np.log(shares)
+    # A parabola in the logarithms fits it. Frequent words are few, and would otherwise have no say in it.
+    powers = np.vander(logs.clip(logs[seen].min(), logs[seen].max()) - logs[seen].mean(), 3)
+    roots = np.sqrt(weights[used] * shares[seen] ** tuning.LENGTH_POWER)
+    usual: Array = np.exp(powers @ np.linalg.lstsq(powers[seen] * roots[:, None], np.log(lengths[used]) * roots)[0])
+    return usual
+
+
 class Embedder:
     """What `embed` derives from the counts and from a sample of the rows, with a copy of both to notice changes."""
 
@@ -67,14 +81,16 @@ class Embedder:
         self._counts = given_counts(vocabulary, self._counted).copy()
         counts = estimated_counts(vocabulary, self._counted)
         shares = counts / counts.sum()
-        # The last weight is that of the words which have no row, or were not counted.
-        self._weights = np.append(tuning.HALF_WEIGHT / (tuning.HALF_WEIGHT + shares), 1).astype(np.float32)
         self._rows, weights = _sample(shares)
         self._constant = table.rows if table.rows.constant else None
         self._sample = np.ascontiguousarray(table.matrix()[self._rows])
         if not np.isfinite(self._sample).all():
             raise ValueError(NOT_FINITE)
         self._centre, self._matrix = _whitening(unit(self._sample, np.float64), weights)
+        usual = _usual_lengths(self._sample, shares, self._rows, weights)
+        scales = np.column_stack([tuning.HALF_WEIGHT / (tuning.HALF_WEIGHT + shares), usual])
+        # The last two rows are for the keys that were not counted, and for the words that have only n-grams.
+        self._scales = np.vstack([scales, [1, usual[-1] if len(usual) else 0], [1, 0]], dtype=np.float32)
 
     def fits(self, table: Table) -> bool:
         """Whether these vectors would give the same embedder. Users can write into them without a trace."""
@@ -92,8 +108,8 @@ class Embedder:
         """What each distinct word adds to a text. It takes the place of the word's vector."""
 
         def fill(block: slice) -> bool:
-            weights = self._weights[np.minimum(words.rows[block], self._counted)]
-            return whiten(words.vectors[block], self._centre, self._matrix, weights)
+            scales = self._scales[np.minimum(words.rows[block], self._counted)]
+            return whiten(words.vectors[block], self._centre, self._matrix, scales, tuning.MOST_LENGTH_RATIO)
 
         with closing(ordered_map(fill, row_blocks(words.vectors), words.workers)) as finite:
             if not all(finite):

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from .._native.text.encode import encode_sentences, encode_text, substitute, take_lines
+from ..corpus.cells import ALL
 from ..corpus.encoded import END, EncodedCorpus, Piece
 from ..corpus.tokenizer import Tokenizer
 from ..phrases.rules import Rules
@@ -21,7 +22,6 @@ Segmenter = Callable[[str], Iterable[str]]
 OUTER_PUNCTUATION = re.compile(r"^[\W_]+|(?<![\W_])[\W_]+$")
 OLDEST = Tokenizer(lower=False, version=1)
 FOLDING = Tokenizer(lower=False), Tokenizer()  # These drop decorations and find clusters, as today's rules have it.
-ALL = 1 << 62
 
 
 def _bare(chunk: str, only_word: str | None) -> str:

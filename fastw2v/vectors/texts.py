@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .._native.text.encode import encode_sentences, is_missing
+from ..corpus.cells import ALL
 from ..corpus.encoded import EncodedCorpus
 from ..corpus.objects import TokenLists
 from ..corpus.sources import encode, open_corpus
@@ -17,7 +18,7 @@ from ..support.machine import usable_cpus
 from ..support.progress import Progress
 from ..support.rows import unit
 from ..support.sums import row_sums
-from .splitting import ALL, Segmenter, Splitter
+from .splitting import Segmenter, Splitter
 from .table import Table
 from .vocabulary import Vocabulary, as_list
 

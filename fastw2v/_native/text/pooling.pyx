@@ -31,9 +31,13 @@ def normalize_rows(float[:, ::1] rows):
             rescale(&rows[i, 0], &rows[i, 0], rows.shape[1], 1)
 
 
-def whiten(float[:, ::1] rows, const float[::1] centre, const float[:, ::1] matrix, const float[::1] lengths):
-    """Replace each row by (row / |row| - centre) @ matrix, scaled to its length. A zero row stays zero.
+def whiten(
+    float[:, ::1] rows, const float[::1] centre, const float[:, ::1] matrix, const float[:, ::1] scales, double most
+):
+    """Replace each row by (row / |row| - centre) @ matrix, at a new length. A zero row stays zero.
 
+    `scales` has a weight and a usual length for each row. The new length is the weight, times |row| over the usual
+    length if that is not zero. This ratio is kept within a factor of `most` from 1.
     The matrix's rows are padded to whole cache lines. Returns whether all values were finite.
     """
     cdef Py_ssize_t size = rows.shape[1], width = matrix.shape[1], row, block, i, k
@@ -42,7 +46,7 @@ def whiten(float[:, ::1] rows, const float[::1] centre, const float[:, ::1] matr
     cdef float[::1] product = np.empty(width, np.float32)
     cdef vec sums[4]
     cdef vec factor
-    cdef double length = 0
+    cdef double length = 0, ratio
     cdef float* values
     with nogil:
         for row in range(rows.shape[0]):
@@ -64,7 +68,8 @@ def whiten(float[:, ::1] rows, const float[::1] centre, const float[:, ::1] matr
                 for i in range(size):
                     sums[0] = vfma(splat(values[i] - centre[i]), vload(&matrix[i, block * LANES]), sums[0])
                 vstore(&product[block * LANES], sums[0])
-            rescale(&product[0], values, size, lengths[row] if length else 0)
+            ratio = min(max(length / scales[row, 1], 1 / most), most) if scales[row, 1] else 1
+            rescale(&product[0], values, size, scales[row, 0] * ratio if length else 0)
     return isfinite(length) != 0
 
 
