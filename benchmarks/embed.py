@@ -14,6 +14,7 @@ from hardware import describe_machine
 from scipy import stats
 from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
+from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler, normalize
 
@@ -45,7 +46,7 @@ def sif_methods(wv):
 
 
 def scores(vectors_of, sts, reviews, sparse=False):
-    """Spearman on STS-B, Pearson on Lee, and accuracy on the IMDB reviews that the classifier has not seen."""
+    """Spearman on STS-B, Pearson on Lee, and accuracy on the IMDB reviews that two classifiers have not seen."""
     both = normalize(vectors_of([row[side] for side in ("sentence1", "sentence2") for row in sts]))
     found = [stats.spearmanr((both[: len(sts)] @ both[len(sts) :].T).diagonal(), [row["score"] for row in sts])[0]]
     lee = normalize(vectors_of(Path(datapath("lee.cor")).read_text(encoding="latin-1").splitlines()))
@@ -54,11 +55,13 @@ def scores(vectors_of, sts, reviews, sparse=False):
     vectors, labels = vectors_of([row["text"] for row in reviews]), [row["label"] for row in reviews]
     classifier = make_pipeline(None if sparse else StandardScaler(), LogisticRegression(max_iter=1000))
     found.append(classifier.fit(vectors[::2], labels[::2]).score(vectors[1::2], labels[1::2]))
+    neighbours = KNeighborsClassifier(25, metric="cosine").fit(vectors[::2], labels[::2])
+    found.append(neighbours.score(vectors[1::4], labels[1::4]))
     return " | ".join(f"{100 * score:.1f}" for score in found)
 
 
 def report_quality(paths, sts, reviews):
-    print("| Vectors | Method | STS-B | Lee | IMDB |\n|---|---|---|---|---|")
+    print("| Vectors | Method | STS-B | Lee | IMDB, linear | IMDB, neighbours |\n|---|---|---|---|---|---|")
     print(f"| None | TF-IDF of these texts | {scores(TfidfVectorizer().fit_transform, sts, reviews, sparse=True)} |")
     for path in paths:
         wv = KeyedVectors.load(path)
