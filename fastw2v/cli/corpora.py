@@ -20,6 +20,11 @@ from .common import Arguments, Parser, add_command, report
 from .runs import rescuing
 
 
+def column_name(typed: str) -> str | int:
+    """A column as the user typed it: its name, or its number."""
+    return int(typed) if typed.isdecimal() else typed
+
+
 def add_inputs(parser: Parser, dumps_only: bool = False) -> None:
     """Add the inputs, and the options that say how to read them.
 
@@ -38,7 +43,7 @@ def add_inputs(parser: Parser, dumps_only: bool = False) -> None:
     if not dumps_only:
         parser.add_argument(
             "--column",
-            type=lambda name: int(name) if name.isdecimal() else name,
+            type=column_name,
             help="the table's column of text or tokens: its name, or its number from 0 if there is no header",
         )
     parser.add_argument("--keep-case", action="store_true", help="do not lower the case when tokenising")
@@ -99,11 +104,16 @@ def inputs_of(args: Arguments) -> list[File]:
     return inputs
 
 
-def _tokenizer(args: Arguments) -> Tokenizer:
+def segmenter_of(args: Arguments) -> Any:
+    """The function that ``--segmenter`` names, or None. One that cannot be imported is a ValueError."""
     try:
-        return Tokenizer(not args.keep_case, pkgutil.resolve_name(args.segmenter) if args.segmenter else None)
+        return pkgutil.resolve_name(args.segmenter) if args.segmenter else None
     except (AttributeError, ImportError) as error:
         raise ValueError(f"cannot import the segmenter {args.segmenter}: {error}") from None
+
+
+def _tokenizer(args: Arguments) -> Tokenizer:
+    return Tokenizer(not args.keep_case, segmenter_of(args))
 
 
 def corpus_of(args: Arguments) -> Source:

@@ -65,6 +65,10 @@ class Rules:
     def _words(self) -> Lexicon:
         return lexicon_of(list(self.joiner.index))[0]
 
+    @cached_property
+    def _encoded_names(self) -> Piece:
+        return lexicon_of(self.names)
+
     def matcher(self) -> Callable[[Piece], Piece]:
         """Return a function that takes a corpus's pieces in order, and replaces rule r by the id len(lexicon) + r."""
         unfinished: list[Any] = []  # These words ended the last piece, and may start a phrase.
@@ -82,7 +86,7 @@ class Rules:
     def joined(self, pieces: Iterable[Piece]) -> Generator[Piece]:
         """Yield the `pieces` of a corpus with their phrases joined."""
         match = self.matcher()
-        names, name_ids = lexicon_of(self.names)
+        names, name_ids = self._encoded_names
 
         def join(piece: Piece) -> Piece:
             lexicon, ids = match(piece)

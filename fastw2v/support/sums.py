@@ -13,6 +13,8 @@ from .threads import ordered_map
 
 def bands(totals: Array, size: float) -> list[tuple[int, int]]:
     """Ranges of rows that hold about `size` each, given running totals that start at 0."""
+    if len(totals) > 1 and totals[-1] <= size:
+        return [(0, len(totals) - 1)]
     cuts = np.searchsorted(totals, np.arange(size, totals[-1], max(size, 1)))
     return list(pairwise(np.unique([0, *cuts, len(totals) - 1]).tolist()))
 

@@ -49,6 +49,31 @@ BATCH_HITS = 1 << 20  # Results that all threads hold at once, which bounds thei
 SHORTLIST_FROM = 5  # This many queries repay rounding the rows to bytes first.
 ANALOGY_CANDIDATES = 5  # Other spellings of a question's own words may come before the answer.
 
+# Vectors for texts
+FEW_TEXTS = 32  # Up to this many texts are split one by one, which is quicker than setting up the native passes.
+FEW_CHARACTERS = 4000  # The same for their length in all.
+ID_COST = 16  # A row's id waits as Python objects, which take far more memory than one encoded word.
+HALF_WEIGHT = 3e-4  # A word with this share of the corpus counts half. It was the best on the dev split of STS-B.
+WHITENING_POWER = 0.25  # Of a word's count, as its weight in the whitening. Large corpora do best lower, small higher.
+LENGTH_POWER = 0.25  # Of a word's count, as a further weight on it where the usual lengths of vectors are fitted.
+MOST_LENGTH_RATIO = 2  # A vector that is longer or shorter than usual by more was not trained with the others.
+WHITENING_ROWS = 4096  # Rows that the whitening is estimated from. Each call of `embed` checks them for changes.
+WORDS_PER_DIMENSION = 2  # With fewer words than this, their covariance is mostly chance, and the whitening fades out.
+LEAST_SPREAD = 1e-3  # Of the mean variance. It is added in every direction, so that rounding errors are not blown up.
+ZIPF_OFFSET = 2.7  # Mandelbrot's correction to the ranks, without which the first words would be too frequent.
+RAREST_COUNT = 5  # The count that is assumed for the last key of a file without counts. It is the usual min_count.
+FREQUENT_KEYS = 100_000  # Any word after these is so rare that its weight in a text is within 1% of full.
+RANKS_SKEW = 3  # Ranks reach twice their mean. Real counts of more than a few words reach far higher.
+
+# Comparing models
+MOST_ANCHORS = 50_000  # The most frequent shared keys fix a rotation. Rarer ones would add only noise and time.
+ALIGNMENT_ROUNDS = 4  # Each round gives less weight to the keys that the last one left far apart.
+FEWEST_PEERS = 50  # Keys of like frequency whose moves tell the noise. With fewer, their median is itself noisy.
+PEER_SHARE = 0.3  # Of a group's rank, as its size. Its counts then differ by about as much.
+LEAST_NOISE = 1e-3  # A distance of unit vectors. Rounding to float16 moves them less, and any training moves them more.
+RESAMPLES = 1000  # With more, the ends of a 95% interval would move by less than a twentieth of its width.
+RESAMPLED_CELLS = 1 << 21  # Items times models times resamples that are held at once.
+
 # Training
 SHUFFLE_BLOCK = 1 << 16  # Ids of a corpus on disk that are read in one piece: 256 KB, which repays a seek.
 SHUFFLE_GROUP = 128  # Blocks from all over that corpus whose sentences are mixed. They take 32 MB of memory.

@@ -5,6 +5,7 @@ from typing import Any, Self, overload
 
 import numpy as np
 
+from ..corpus.encoded import EncodedCorpus
 from ..corpus.selection import by_frequency
 from ..formats import detect, exports, parquet, signatures, word2vec_writer
 from ..formats.native import Contents
@@ -15,7 +16,8 @@ from ..support.extras import require
 from ..support.hints import Array, File, Key, Path
 from ..support.remote import using
 from ..support.rows import Rows, unit
-from . import comparisons, evaluation, exchange, queries, rare, search
+from . import alignment, comparisons, evaluation, exchange, queries, rare, search
+from .embedding import Embedder
 from .queries import Neighbours, Scope, span_of
 from .splitting import Segmenter, Splitter
 from .table import Table
@@ -50,7 +52,7 @@ class KeyedVectors(Saved):
         The tokeniser and the phrases of the corpus, which `tokenize` applies to new text.
     """
 
-    __slots__ = ("_splitter", "_table", "preprocessing")
+    __slots__ = ("_embedder", "_splitter", "_table", "preprocessing")
     KIND = "KeyedVectors"
     SKIPPED = ("outputs", "nodes", "links", "raw_vocab", "model_attributes", *rare.SECTIONS)
     WITH_SUBWORDS: type[KeyedVectors]  # The subclass for vectors with n-grams registers itself here.
@@ -61,6 +63,7 @@ class KeyedVectors(Saved):
 
     def _start(self, table: Table, preprocessing: dict[str, Any]) -> None:
         self._table, self.preprocessing, self._splitter = table, preprocessing, Splitter({})
+        self._embedder: Embedder | None = None
 
     @classmethod
     def from_table(cls, table: Table, preprocessing: dict[str, Any] | None = None) -> Self:
@@ -919,9 +922,50 @@ class KeyedVectors(Saved):
         list of str
             Unknown words are included.
         """
+        return self._current_splitter().split(text, self.table.vocabulary, segmenter)
+
+    def _current_splitter(self) -> Splitter:
         if self._splitter.preprocessing is not self.preprocessing:
             self._splitter = Splitter(self.preprocessing)
-        return self._splitter.split(text, self.table.vocabulary, segmenter)
+        return self._splitter
+
+    def _encoded(self, texts: Any, segmenter: Segmenter | None = None) -> EncodedCorpus:
+        return encode_texts(texts, self._current_splitter(), self.table.vocabulary, segmenter)
+
+    def embed(self, texts: Any, normalize: bool = True, segmenter: Segmenter | None = None) -> Array:
+        """Turn texts into vectors for search or clustering. Their cosines are far better than those of plain means.
+
+        The word vectors are centred and whitened, and frequent words count for little. Without counts, the rows are
+        taken to be in order of frequency. A text's vector does not depend on the other texts. It lies in a space of its
+        own, so compare it with other results of `embed`, and not with word vectors.
+
+        Parameters
+        ----------
+        texts : iterable, column or str
+            Each text is a list of keys, or a string for `tokenize`. Unknown words are skipped. A string is one text.
+        normalize : bool
+            Scale each result to length 1, so that dot products are cosines.
+        segmenter : callable, optional
+            As in `tokenize`.
+
+        Returns
+        -------
+        numpy.ndarray
+            One float32 row for each text, or one vector for a string. It is zero for a text that is missing or has
+            no known word.
+
+        Raises
+        ------
+        TypeError
+            If `texts` is a table, or a text is neither a string nor a list of keys.
+        ValueError
+            If the vectors hold NaN or infinity, or a count is negative.
+        """
+        corpus, table = self._encoded([texts] if isinstance(texts, str) else texts, segmenter), self.table
+        if (embedder := self._embedder) is None or not embedder.fits(table):
+            embedder = self._embedder = Embedder(table)
+        [vectors] = embedder.blocks(table, corpus, normalize)
+        return vectors[0] if isinstance(texts, str) else vectors
 
     def get_mean_vectors(self, texts: Any, pre_normalize: bool = True, post_normalize: bool = False) -> Array:
         """Average the word vectors of each of many texts.
@@ -938,7 +982,7 @@ class KeyedVectors(Saved):
         numpy.ndarray
             One row for each text. It is zero for a text that is missing or has no known word.
         """
-        return mean_vectors(self.table, encode_texts(texts, self.tokenize), pre_normalize, post_normalize)
+        return mean_vectors(self.table, self._encoded(texts), pre_normalize, post_normalize)
 
     def to_ids(self, texts: Any, length: int | None = None, unknown: bool = False) -> Array:
         """Turn texts into rows of ids for an embedding layer.
@@ -957,7 +1001,7 @@ class KeyedVectors(Saved):
         numpy.ndarray
             One int64 row for each text, filled up with ``len(wv)``.
         """
-        return to_ids(self.table, encode_texts(texts, self.tokenize), length, unknown)
+        return to_ids(self.table, self._encoded(texts), length, unknown)
 
     def embedding_matrix(self, padding: bool = False, unknown: bool = False) -> Array:
         """Copy the vectors for an embedding layer.
@@ -993,6 +1037,70 @@ class KeyedVectors(Saved):
         torch = require("torch", "torch")
         weights = torch.from_numpy(self.embedding_matrix(padding, unknown))
         return torch.nn.Embedding.from_pretrained(weights, freeze, len(self) if padding or unknown else None)
+
+    # Comparing models
+
+    @staticmethod
+    def _table_of(other: Any) -> Table:
+        if not isinstance(vectors := getattr(other, "wv", other), KeyedVectors):
+            raise TypeError(f"expected fastw2v's vectors or model, not {other!r:.60}: fastw2v.load opens a file")
+        return vectors.table
+
+    def align_to(self, other: Any, pairs: Any = None) -> Self:
+        """Copy the vectors, rotated into another model's space. Their cosines among themselves stay the same.
+
+        Frequent keys decide the rotation most, and keys that fit badly least. Vectors with more dimensions than the
+        other's are also projected, which does change their cosines.
+
+        Parameters
+        ----------
+        other : KeyedVectors or model
+            The vectors to match. They are not changed.
+        pairs : iterable of (key, other key), dict, or table of two columns, optional
+            The keys that mean the same, as from a dictionary of two languages. Pairs with an unknown key are skipped.
+            The default is every key that both have.
+
+        Returns
+        -------
+        KeyedVectors
+            All keys, with the other's `vector_size`. FastText's n-grams are rotated too.
+
+        Raises
+        ------
+        ValueError
+            If fewer keys match than there are dimensions, unless those are all the keys, or a value is not finite.
+        TypeError
+            If `other` holds no vectors, or `pairs` is a path or has keys of the wrong type.
+        """
+        result = self.from_table(alignment.aligned(self.table, self._table_of(other), pairs), self.preprocessing)
+        vars(result).update(vars(self))
+        return result
+
+    def changes_from(self, other: Any, topn: int | None = 20) -> Neighbours:
+        """List the shared keys whose meaning differs most from that in another model. No alignment is needed first.
+
+        Rare keys move far by chance, so each key is compared with the keys that are about as frequent. Without
+        counts, the rows are taken to be in order of frequency.
+
+        Parameters
+        ----------
+        other : KeyedVectors or model
+            The earlier vectors.
+        topn : int or None
+            How many keys to return. None returns all.
+
+        Returns
+        -------
+        list of (key, float)
+            The keys with their scores, highest first. A score says by how many standard deviations the key has
+            moved farther than those others.
+
+        Raises
+        ------
+        ValueError, TypeError
+            As in `align_to`, or if `topn` is negative.
+        """
+        return alignment.changes(self.table, self._table_of(other), topn)
 
     # Evaluating
 
