@@ -11,7 +11,7 @@ from typing import Any
 from .. import __version__
 from .._native.kernel import BUILD, supported
 from ..formats import detect, exports
-from ..models import LSA, PPMISVD, FastText, FrozenPhrases, GloVe, KeyedVectors, Phrases, Word2Vec, loading
+from ..models import LSA, PPMISVD, Doc2Vec, FastText, FrozenPhrases, GloVe, KeyedVectors, Phrases, Word2Vec, loading
 from ..models.facebook import save_facebook_model
 from ..support.extras import require
 from ..support.files import writing
@@ -23,7 +23,7 @@ from .common import Arguments, Parser, add_command, report
 
 FORMATS = ("fastw2v", "text", "binary", "glove", "fasttext", "gensim", "parquet", *exports.FILES)
 FORMAT_OF_EXTENSION = {".txt": "text", ".vec": "text", ".bin": "binary", ".parquet": "parquet"}
-MODELS: dict[str, Any] = {kind.KIND.lower(): kind for kind in (Word2Vec, FastText, GloVe, PPMISVD, LSA)}
+MODELS: dict[str, Any] = {kind.KIND.lower(): kind for kind in (Word2Vec, FastText, Doc2Vec, GloVe, PPMISVD, LSA)}
 
 
 def add_input(parser: Parser, optional: bool = False) -> None:
@@ -45,6 +45,7 @@ def add_input(parser: Parser, optional: bool = False) -> None:
     parser.add_argument("--unicode-errors", default="strict", choices=("strict", "replace", "ignore"))
     parser.add_argument("--member", help="the file to open, if a folder, an archive or a repository has several")
     parser.add_argument("--key-column", help="the column of a table that holds the keys, if several could")
+    parser.add_argument("--word-vectors", action="store_true", help="of doc2vec: use its words, and not its documents")
     parser.add_argument("--header", action=argparse.BooleanOptionalAction, help="whether a CSV file has one")
 
 
@@ -69,7 +70,8 @@ def open_any(args: Arguments, whole_model: bool) -> Any:
         If the file is damaged, or holds no vectors.
     """
     how = args.member, args.key_column, args.header, args.encoding, args.unicode_errors
-    wanted = loading.anything() if whole_model else KeyedVectors.wanted()
+    wanted = loading.anything() if whole_model else loading.main_vectors()
+    wanted = KeyedVectors.wanted() if args.word_vectors else wanted
     return detect.load(args.model, wanted, detect.Options("c", True, *how, must_map=False))
 
 
@@ -101,7 +103,7 @@ def vectors_of(model: Any) -> KeyedVectors:
     Returns
     -------
     KeyedVectors
-        Its vectors.
+        Its vectors. Those of Doc2Vec are the documents'.
 
     Raises
     ------
@@ -110,7 +112,7 @@ def vectors_of(model: Any) -> KeyedVectors:
     """
     if isinstance(model, Phrases | FrozenPhrases):
         raise ValueError("the file holds phrases, and no vectors")
-    return model if isinstance(model, KeyedVectors) else model.wv
+    return model if isinstance(model, KeyedVectors) else model.dv if isinstance(model, Doc2Vec) else model.wv
 
 
 def add_format(parser: Parser) -> None:

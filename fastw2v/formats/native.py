@@ -39,10 +39,20 @@ class Contents:
     version: int = VERSION
     wv: Any = None  # A model's vectors, while they are an object. In a file, their sections lie beside the model's.
 
+    def include(self, name: str, part: Contents) -> None:
+        """Hold a second object, whose sections get its name as a prefix."""
+        self.meta[name] = part.meta
+        self.sections |= {f"{name}:{section}": value for section, value in part.sections.items()}
+
+    def part(self, name: str, kind: str) -> Contents:
+        """The object that was included under this name."""
+        prefix = f"{name}:"
+        sections = {key.removeprefix(prefix): value for key, value in self.sections.items() if key.startswith(prefix)}
+        return Contents(kind, self.meta[name], sections, self.constant, self.version)
+
     def require(self, kind: str) -> None:
         if self.kind != kind:
-            opener = "KeyedVectors" if self.kind == "Doc2Vec" else self.kind
-            raise ValueError(f"it holds {self.kind}, not {kind}. {opener}.load opens it.")
+            raise ValueError(f"it holds {self.kind}, not {kind}. {self.kind}.load opens it.")
 
 
 def _tail_size(size: int) -> int:

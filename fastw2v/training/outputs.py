@@ -47,6 +47,7 @@ class Outputs:
                 raise ValueError(
                     f"wv.vectors has {size} columns, but the model's vector_size is {settings.vector_size}"
                 )
+            size = settings.output_size
             if any(rows and rows.values.shape[1] != size for rows in (self.words, self.nodes)):
                 self.words = self.nodes = self.links = None  # The model was given vectors of another size.
             if table.vocabulary is not self._vocabulary:
@@ -94,7 +95,7 @@ class Outputs:
                 and not (rows.values[:99].any() or rows.values.any())
             ):
                 rows.write([], 0)  # This makes a mapped matrix writable.
-                scale = settings.output_start * (3 * settings.vector_size) ** 0.5
+                scale = settings.output_start * (3 * settings.output_size) ** 0.5
                 randomize(rows.values, [settings.seed, 0, 1 + number], settings.threads, scale)
 
     def noise(self, counts: Array, exponent: float) -> Noise:
