@@ -1,4 +1,4 @@
-"""Opening the files and pickles of format version 1. No other module knows the names that they use."""
+"""Opening the files and pickles of earlier format versions. No other module knows the names that they use."""
 
 import sys
 from types import ModuleType, SimpleNamespace
@@ -34,6 +34,12 @@ def register_old_names() -> None:
 
 def upgrade(contents: Contents) -> None:
     """Bring the contents of a file up to date, in place."""
+    if contents.version < 2:
+        _upgrade_version_1(contents)
+    contents.version = VERSION  # Version 3 only added sections, which a file may lack.
+
+
+def _upgrade_version_1(contents: Contents) -> None:
     meta, sections = contents.meta, contents.sections
     sections |= {name: meta.pop(name) for name in ("attributes", "model_attributes") if name in meta}
     for name, values in sections.items():
@@ -46,7 +52,6 @@ def upgrade(contents: Contents) -> None:
             settings["shuffle"] = False  # The position of an unfinished run counts in the order of the corpus.
         if "comment" in settings:
             sections.setdefault("model_attributes", {})["comment"] = settings["comment"]
-    contents.version = VERSION
 
 
 def _pickled_contents(kind: type[Saved], old: dict[str, Any]) -> Contents:
@@ -58,7 +63,7 @@ def _pickled_contents(kind: type[Saved], old: dict[str, Any]) -> Contents:
     if issubclass(kind, FrozenPhrases):
         rules = [[*words, score] for words, score in old["_learnt"].items()]
         return Contents(kind.KIND, old, {"rules": rules, "phrasegrams": dict(old["_phrasegrams"])})
-    contents = Contents(kind.KIND, {"settings": dict(old), "state": old}, wv=old["wv"])
+    contents = Contents(kind.KIND, {"settings": dict(old), "state": old}, version=1, wv=old["wv"])
     if issubclass(kind, Word2Vec):
         outputs, position = old["_outputs"], old["_position"]
         arrays = {"outputs": outputs.words, "nodes": outputs.nodes, "links": outputs.links}

@@ -18,10 +18,11 @@ from ..support.hints import Array, File
 from ..support.machine import require_memory
 from ..support.rows import row_blocks
 from ..support.version import __version__
+from . import serving
 from .values import tag, to_json, untag
 
 MAGIC = b"\x89fastw2v"
-VERSION = 2
+VERSION = 3
 TEXTS = ("json", "tagged")
 LEAD = struct.Struct("<8sII")  # The magic bytes, the version and the header's length.
 
@@ -61,20 +62,29 @@ def _write_section(file: IO[bytes], blocks: Iterable[bytes]) -> None:
     file.write(padding + digest.digest())
 
 
+def _blocks(array: Array) -> Iterable[bytes]:
+    return (array[block].tobytes() for block in row_blocks(array, tuning.FILE_BLOCK))
+
+
 def save(target: File, contents: Contents) -> None:
-    arrays, table = [], []
-    for name, value in contents.sections.items():
+    payloads: list[Iterable[bytes]] = []
+    table = []
+    for name, value in serving.for_file(contents.sections).items():
+        if isinstance(value, serving.Streamed):
+            payloads.append(value.blocks)
+            table.append({"name": name, "dtype": "|u1", "shape": (value.size,)})
+            continue
         kind = "json" if isinstance(value, list) else "tagged" if isinstance(value, dict) else None
         array = np.frombuffer(to_json(tag(value) if kind == "tagged" else value), np.uint8) if kind else value
-        arrays.append(array)
+        payloads.append(_blocks(array))
         table.append({"name": name, "dtype": kind or array.dtype.str, "shape": array.shape})
     header = to_json({"kind": contents.kind, "fastw2v": __version__, "meta": contents.meta, "sections": table})
     if len(header) > limits.LONGEST_HEADER:
         raise ValueError(f"the settings and the loss history take over {limits.LONGEST_HEADER >> 20} MB")
     with writing(target) as file:
         _write_section(file, [LEAD.pack(MAGIC, VERSION, len(header)), header])
-        for array in arrays:
-            _write_section(file, (array[block].tobytes() for block in row_blocks(array, tuning.FILE_BLOCK)))
+        for payload in payloads:
+            _write_section(file, payload)
 
 
 class _Sections:
@@ -110,8 +120,12 @@ class _Sections:
             self.reader.raw.seek(size, 1)
         self.tail(size)
 
-    def map(self, mapped: mmap.mmap, name: str, size: int, later: Later) -> Array:
-        data, digest = np.frombuffer(mapped, np.uint8, size, self.reader.raw.tell()), xxh3_64()
+    def map(self, name: str, size: int, writable: bool, later: Later) -> Array:
+        """Map one section. A write to it copies a page, and never reaches the file."""
+        pages, before = divmod(self.reader.raw.tell(), mmap.ALLOCATIONGRANULARITY)
+        access, offset = mmap.ACCESS_COPY if writable else mmap.ACCESS_READ, pages * mmap.ALLOCATIONGRANULARITY
+        mapped = mmap.mmap(self.reader.raw.fileno(), before + size + _tail_size(size), access=access, offset=offset)
+        data, digest = np.frombuffer(mapped, np.uint8, size, before), xxh3_64()
         self.reader.raw.seek(size, 1)
         tail = self.tail(size)
 
@@ -149,10 +163,7 @@ def _read_header(sections: _Sections) -> Any:
 
 
 def load(reader: Reader, mmap_mode: str | None, later: Later, skip: Collection[str]) -> Contents:
-    """Read on from just after MAGIC. Only matrices are mapped, and `later` is handed the checks of those."""
-    mapped = None
-    if mmap_mode:
-        mapped = mmap.mmap(reader.raw.fileno(), 0, access=mmap.ACCESS_READ if mmap_mode == "r" else mmap.ACCESS_COPY)
+    """Read on from just after MAGIC. `later` is handed the checks of mapped matrices."""
     sections = _Sections(reader)
     header, offset = _read_header(sections)
     contents = Contents(header["kind"], header["meta"], constant=mmap_mode == "r", version=header["version"])
@@ -165,11 +176,17 @@ def load(reader: Reader, mmap_mode: str | None, later: Later, skip: Collection[s
         raise sections.damaged(f"it has {reader.size:,} bytes, and should have {expected:,}")
     for entry, dtype, size in zip(header["sections"], dtypes, sizes):
         name = entry["name"]
-        if name in skip:
+        is_compact = name.startswith(serving.COMPACT)
+        # A compact copy is true only for as long as nothing can write to its matrix.
+        if name.removeprefix(serving.COMPACT) in skip or (is_compact and not contents.constant):
             sections.skip(size)
             continue
-        on_disk = mapped if len(entry["shape"]) == 2 else None
-        data = sections.read(name, size) if on_disk is None else sections.map(on_disk, name, size, later)
+        if mmap_mode and (is_compact or len(entry["shape"]) == 2):
+            data = sections.map(name, size, not contents.constant, later)
+        elif contents.constant and size >= tuning.MAPPED_FROM and entry["dtype"] not in TEXTS:
+            data = sections.map(name, size, True, lambda check: check())  # Users may write to counts and locks.
+        else:
+            data = sections.read(name, size)
         contents.sections[name] = data.view(dtype).reshape(entry["shape"])
     for entry in header["sections"]:
         if entry["dtype"] in TEXTS and (name := entry["name"]) not in skip:
@@ -177,4 +194,5 @@ def load(reader: Reader, mmap_mode: str | None, later: Later, skip: Collection[s
             contents.sections[name] = json.loads(contents.sections[name].tobytes(), object_hook=hook)
     if reader.size is None and reader.read(1):
         raise sections.damaged("it goes on after its last section")
+    serving.restore_keys(contents.sections, contents.constant)
     return contents

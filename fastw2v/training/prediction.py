@@ -38,4 +38,5 @@ def likeliest_words(learner: Learner, context: list[Key], topn: int) -> list[tup
         logits = huffman.word_log_chances(np.asarray(learner.links), logits)
     chances = np.exp(logits - logits.max())
     chances /= chances.sum()
-    return [(table.vocabulary.keys[row], float(chances[row])) for row in best_places(chances, topn)]
+    best = best_places(chances, topn)
+    return list(zip(table.vocabulary.keys_at(best), chances[best].tolist()))

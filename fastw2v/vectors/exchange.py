@@ -52,9 +52,8 @@ def vectors_for(table: Table, keys: Any, allow_inference: bool, copy_attributes:
     rows = table.vocabulary.rows(keys, -1, numbered=True)
     kept = table.have_vectors(keys) if allow_inference else rows >= 0
     # A row number stands for its key.
-    found = {
-        key if row < 0 else table.vocabulary.keys[row]: row for key, row in compress(zip(keys, rows.tolist()), kept)
-    }
+    named = zip(keys, table.vocabulary.keys_at(rows.tolist()), rows.tolist())
+    found = {key if row < 0 else own: row for key, own, row in compress(named, kept)}
     result, rows = (
         table_of(list(found), table.vectors(list(found)), None, str),
         np.array(list(found.values()), np.int64),

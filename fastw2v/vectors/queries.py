@@ -10,9 +10,12 @@ from ..support.checks import whole
 from ..support.hints import Array
 from ..support.rows import unit
 from . import search
+from .filters import Filters
+from .row_sets import RowLists
 from .table import Table
 from .vocabulary import KEY_TYPES, as_list
 
+METRICS = ("cosine", "dot")
 Neighbours = list[tuple[Any, float]]  # Each key has the type of the vocabulary, which a type checker cannot know.
 
 
@@ -30,6 +33,16 @@ class Scope(NamedTuple):
     include: Any = None
     exclude: Any = None
     indexer: Any = None
+    metric: str = "cosine"
+
+    @property
+    def dot(self) -> bool:
+        """Whether scores are dot products, and not cosines."""
+        if self.metric not in METRICS:
+            raise ValueError(f"metric must be 'cosine' or 'dot', not {self.metric!r}")
+        if self.metric == "dot" and self.indexer is not None:
+            raise ValueError("an indexer searches by cosine: for metric='dot', leave it out")
+        return self.metric == "dot"
 
 
 def span_of(table: Table, restrict_vocab: int | None, start: int = 0, stop: int | None = None) -> range:
@@ -99,26 +112,39 @@ def mean_vector(table: Table, terms: list[Any], weights: Any, normalize: bool, i
     return mean
 
 
-def _known_rows(table: Table, keys: Any) -> Array:
-    """An unknown key in a filter is skipped, since a search could not find it anyway."""
-    rows = table.vocabulary.rows(keys, -1)
-    return rows[rows >= 0]
+def _prepared(table: Table, queries: Array, ndim: int, dot: bool) -> Array:
+    queries = checked_vectors(table, queries, ndim)
+    return queries.astype(np.result_type(queries, np.float32), copy=False) if dot else unit(queries, np.float32)
 
 
 def _nearest(table: Table, queries: Array, topn: int, own: Array, scope: Scope) -> tuple[Array, Array]:
-    include, exclude = (None if keys is None else _known_rows(table, keys) for keys in (scope.include, scope.exclude))
+    filters, skipped = Filters.of(table.vocabulary, scope.include, scope.exclude, len(queries)), RowLists.of_matrix(own)
     if scope.indexer is None:
-        return search.nearest(table.rows, queries, topn, own, scope.span, include, exclude)
-    if include is not None or len(scope.span) < len(table.vocabulary):
+        return filters.nearest(table.rows, queries, topn, skipped, scope.span, scope.dot)
+    if filters.include is not None or len(scope.span) < len(table.vocabulary):
         raise ValueError("an indexer searches all keys: to search some, leave it out")
-    skipped = own if exclude is None else np.hstack([own, np.tile(exclude, (len(own), 1))])
-    found: tuple[Array, Array] = scope.indexer.nearest(table, queries, topn, skipped)
+    own = own if filters.exclude is None else filters.with_excluded(skipped).padded()
+    found: tuple[Array, Array] = scope.indexer.nearest(table, queries, topn, own)
     return found
 
 
 def _neighbours(table: Table, rows: Iterable[int], scores: Iterable[float]) -> Neighbours:
-    keys = table.vocabulary.keys
-    return [(keys[row], score) for row, score in zip(rows, scores) if row >= 0 and keys[row] is not None]
+    keys = table.vocabulary.keys_at(rows)
+    return [(key, score) for key, score in zip(keys, scores) if key is not None]
+
+
+def keys_at(table: Table, rows: Any) -> Any:
+    """The key of one row, or lists of keys in the shape of an array of rows. The -1 of a spare place is dropped."""
+    rows, vocabulary = np.asarray(rows), table.vocabulary
+    if rows.size and rows.dtype.kind not in "iu":
+        raise TypeError(f"rows must be integers, not {rows.dtype}")
+    if rows.size and not -1 <= rows.min() <= rows.max() < len(vocabulary):
+        raise IndexError(f"rows must be from 0 to {len(vocabulary) - 1}, or -1 for a spare place")
+
+    def listed(part: Array) -> list[Any]:
+        return [listed(line) for line in part] if part.ndim > 1 else vocabulary.keys_at(part[part >= 0].tolist())
+
+    return listed(rows) if rows.ndim else vocabulary.keys_at([int(rows)])[0]
 
 
 def most_similar(table: Table, positive: Any, negative: Any, topn: int | None, scope: Scope) -> Neighbours | Array:
@@ -130,12 +156,13 @@ def most_similar(table: Table, positive: Any, negative: Any, topn: int | None, s
             paired = isinstance(term, tuple | list) and len(term) == 2 and not _is_number(term[0])
             terms.append(term[0] if paired else term)
             weights.append(term[1] if paired else sign)
-    total = vector_of(table, terms[0]) if weights == [1] else mean_vector(table, terms, weights, True, False)
-    query = unit(checked_vectors(table, total), np.float32)
+    dot = scope.dot
+    total = vector_of(table, terms[0]) if weights == [1] else mean_vector(table, terms, weights, not dot, False)
+    query = _prepared(table, total * float(sum(map(abs, weights))) if dot else total, 1, dot)
     if topn is None:
         if scope.include is not None or scope.exclude is not None:
             raise ValueError("include and exclude need a topn")
-        return search.cosines(table.matrix()[scope.span.start : scope.span.stop], query)
+        return search.cosines(table.matrix()[scope.span.start : scope.span.stop], query, dot)
     if scope.indexer is not None and not isinstance(scope.indexer, Indexer):  # It is one of gensim's.
         if scope.include is not None or scope.exclude is not None:
             raise ValueError("this indexer takes no include or exclude: use ApproximateIndex")
@@ -154,7 +181,7 @@ def most_similar_batch(table: Table, keys_or_vectors: Any, topn: int, scope: Sco
         queries[own >= 0] = matrix[own[own >= 0]]
         for i in np.flatnonzero(own < 0):
             queries[i] = vector_of(table, terms[i])
-    queries = unit(checked_vectors(table, queries, 2), np.float32)
+    queries = _prepared(table, queries, 2, scope.dot)
     rows, scores = _nearest(table, queries, whole("topn", topn), own[:, None], scope)
     width = int((rows >= 0).any(0).sum()) if len(rows) else rows.shape[1]
     return rows[:, :width], scores[:, :width]

@@ -1,16 +1,19 @@
-"""Exact nearest rows by cosine, on all cores and in bounded memory."""
+"""Exact nearest rows by cosine or dot product, on all cores and in bounded memory."""
 
 from collections.abc import Callable
 from functools import partial
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
 from .._native import kernel
 from ..support import limits, tuning
+from ..support.compact import bands_of, can_compact, compact_copy
 from ..support.hints import Array
-from ..support.rows import Rows, aligned_empty, is_native, padded_zeros, row_blocks, unit
+from ..support.rows import Rows, is_native, padded_zeros, row_blocks, unit
 from ..support.threads import quick_map, standing_workers
+from .row_sets import RowLists, RowSet
 
 
 def _split(start: int, stop: int, parts: int) -> list[tuple[int, int]]:
@@ -35,21 +38,13 @@ def _each_block(
         visit(rows if direct else np.require(rows, np.float32, ["C", "A"]), first)
 
 
-def _panels(matrix: Array) -> Array:
-    rows, size = kernel.build.panel_shape(matrix.shape[1])
-    count = -(-len(matrix) // rows)
-    panels = aligned_empty(count * size // 4).view(np.uint8).reshape(count, size)
-    quick_map(lambda span: kernel.build.fill_panels(matrix, panels, *span), _split(0, count, _threads(matrix.size)))
-    return panels
-
-
-def cosines(matrix: Array, query: Array) -> Array:
-    """Every row's cosine with a query of length 1."""
+def cosines(matrix: Array, query: Array, dot: bool = False) -> Array:
+    """Every row's cosine with a query of length 1, or with `dot` its dot product with any query."""
     result = np.empty(len(matrix), np.float32)
     query = np.ascontiguousarray(query, np.float32)
 
     def visit(rows: Array, first: int) -> None:
-        kernel.build.fill_cosines(rows, query, result[first : first + len(rows)])
+        kernel.build.fill_cosines(rows, query, result[first : first + len(rows)], dot)
 
     quick_map(lambda span: _each_block(matrix, None, span, visit), _split(0, len(matrix), _threads(matrix.size)))
     return result
@@ -63,16 +58,34 @@ def _merge(searches: list[kernel.build.Search], topn: int) -> tuple[Array, Array
     return np.take_along_axis(rows, best, 1), np.take_along_axis(scores, best, 1)
 
 
+class _Candidates(NamedTuple):
+    """The rows that a search may find."""
+
+    span: range
+    chosen: Array | None = None  # If it is given, only these rows are read, and all numbers are places in it.
+    allowed: Array | None = None  # If it is given, it has a bit for each row.
+
+
+def _candidates(span: range, include: RowSet | None, exclude: RowSet | None, queries: int) -> _Candidates:
+    if include is None:
+        return _Candidates(span, None, ~exclude.bits if exclude else None)
+    chosen = include.within(span)
+    if len(chosen) * (queries + tuning.GATHER_COST) > len(span) * queries:
+        return _Candidates(span, None, include.bits & ~exclude.bits if exclude else include.bits)
+    chosen = chosen[exclude.lacks(chosen)] if exclude else chosen
+    return _Candidates(range(len(chosen)), chosen)
+
+
 def _search_batch(
-    store: Rows, queries: Array, topn: int, skipped: Array, span: range, chosen: Array | None, banned: Array | None
+    store: Rows, queries: Array, topn: int, skipped: RowLists, candidates: _Candidates, dot: bool
 ) -> tuple[Array, Array]:
-    matrix, count = store.values, len(queries)
+    matrix, count, (span, chosen, allowed) = store.values, len(queries), candidates
     products = len(span) * matrix.shape[1] * count
-    narrow = matrix.shape[1] <= limits.WIDEST_PANEL
-    panels = store.derived(_panels) if store.constant and narrow and chosen is None and is_native(matrix) else None
-    searches = [kernel.build.Search(queries, topn, skipped, banned) for _ in range(_threads(products))]
-    shortlist = panels is not None or (narrow and count >= tuning.SHORTLIST_FROM)
-    visits = [partial(search.shortlist, panels=panels) if shortlist else search.scan for search in searches]
+    kept = store.constant and chosen is None and can_compact(matrix)
+    bands, lengths = bands_of(store.derived(compact_copy), matrix) if kept else (None, None)
+    searches = [kernel.build.Search(queries, topn, *skipped, allowed, dot) for _ in range(_threads(products))]
+    shortlist = kept or (matrix.shape[1] <= limits.WIDEST_PANEL and count >= tuning.SHORTLIST_FROM)
+    visits = [partial(each.shortlist, bands=bands, lengths=lengths) if shortlist else each.scan for each in searches]
     if products < 2 * tuning.THREAD_WORK:
         _each_block(matrix, chosen, (span.start, span.stop), visits[0])
         return searches[0].results()
@@ -82,45 +95,50 @@ def _search_batch(
     return _merge(searches, topn)
 
 
+def no_answers(count: int, topn: int) -> tuple[Array, Array]:
+    """Rows and scores for `count` queries, with every place still spare."""
+    return np.full((count, topn), -1, np.int64), np.full((count, topn), -np.inf, np.float32)
+
+
 def nearest(
     store: Rows,
     queries: Array,
     topn: int,
-    skipped: Array,
+    skipped: Array | RowLists,
     span: range,
-    include: Array | None = None,
-    exclude: Array | None = None,
+    include: RowSet | None = None,
+    exclude: RowSet | None = None,
+    dot: bool = False,
 ) -> tuple[Array, Array]:
-    """The `topn` best rows in `span` for each unit query, and their cosines. -1 and -inf fill spare places.
+    """The `topn` best rows in `span` for each query, and their scores. -1 and -inf fill spare places.
 
-    `skipped` has a row of rows to leave out for each query, padded with -1.
+    The scores are cosines with queries of length 1, or with `dot` the dot products with any queries.
+    `skipped` has the rows to leave out for each query. As a matrix, it is filled up with -1.
     """
-    banned = None
-    if include is not None:
-        include = np.setdiff1d(
-            include[(include >= span.start) & (include < span.stop)], [] if exclude is None else exclude
-        )
-        span = range(len(include))
-        places = np.searchsorted(include, skipped)
-        skipped = np.where(np.append(include, -1)[places] == skipped, places, -1)
-    elif exclude is not None:
-        banned = np.zeros(len(store.values), np.uint8)
-        banned[exclude] = 1
-    topn = max(0, min(topn, len(span)))
+    skipped = skipped if isinstance(skipped, RowLists) else RowLists.of_matrix(skipped)
+    candidates = _candidates(span, include, exclude, min(len(queries), tuning.BATCH_QUERIES))
+    topn, chosen = max(0, min(topn, len(candidates.span), len(span if include is None else include))), candidates.chosen
     rows, scores = np.empty((len(queries), topn), np.int64), np.empty((len(queries), topn), np.float32)
-    step = max(1, min(tuning.BATCH_QUERIES, tuning.BATCH_HITS // max(topn * standing_workers(), 1)))
-    for start in range(0, len(queries) if topn else 0, step):
-        part = slice(start, start + step)
-        batch = np.ascontiguousarray(queries[part], np.float32)
-        rows[part], scores[part] = _search_batch(store, batch, topn, skipped[part], span, include, banned)
-    return rows if include is None else np.append(include, -1)[rows], scores
+    if not topn:
+        return rows, scores
+    starts, left_out = skipped if chosen is None else skipped.places_in(chosen)
+    step = max(1, min(tuning.BATCH_QUERIES, tuning.BATCH_HITS // (topn * standing_workers())))
+    for start in range(0, len(queries), step):
+        part, own = slice(start, start + step), RowLists(starts[start : start + step + 1], left_out)
+        batch = queries[part]
+        if dot:  # The kernel needs values up to 1. Scaling by a power of two changes no digit of a score.
+            powers = np.frexp(np.abs(batch).max(1, keepdims=True))[1]
+            batch = np.ldexp(batch, -powers)
+        rows[part], found = _search_batch(store, np.ascontiguousarray(batch, np.float32), topn, own, candidates, dot)
+        scores[part] = np.ldexp(found, powers) if dot else found
+    return rows if chosen is None else np.where(rows < 0, rows, chosen[rows]), scores
 
 
 def nearest_by_product(matrix: Array, triples: Array, topn: int) -> Array:
     """3CosMul: for each a, b, c the other rows that are most like b and c and least like a."""
     words, picks = np.unique(triples, return_inverse=True)
     terms = unit(matrix[words].astype(np.float32))
-    search = kernel.build.Search(np.zeros((len(triples), 1), np.float32), topn, triples, None)
+    search = kernel.build.Search(np.zeros((len(triples), 1), np.float32), topn, *RowLists.of_matrix(triples))
     for block in row_blocks(matrix, matrix[:1024].nbytes):
         count = block.stop - block.start
         shifted = padded_zeros(len(words), count)

@@ -3,12 +3,14 @@
 import difflib
 import operator
 import re
-from collections.abc import Callable
+import threading
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
+from .._native.search.packed_keys import PackedKeys
 from .._native.text.lexicon import Lexicon
 from ..support import tuning
 from ..support.errors import KeyTypeError
@@ -18,6 +20,7 @@ from .rare import RareCounts
 
 KEY_TYPES = (str, int, np.integer)
 NUMERAL = re.compile(r"-?[0-9]+")
+UNPACKING = threading.Lock()  # Two threads must not each make the list of keys.
 
 
 def plain_key(key: Any) -> Key:
@@ -58,7 +61,7 @@ def _has_capitals(key: Any) -> bool:
 class UnknownKeyError(KeyError):
     """Looks for near spellings only when it is shown, since programs catch most of these errors."""
 
-    def __init__(self, key: Any, known: list[Any]) -> None:
+    def __init__(self, key: Any, known: list[Any] | PackedKeys) -> None:
         super().__init__(f"Key {key!r} not present")
         self.key, self._known = key, known
 
@@ -82,21 +85,40 @@ class UnknownKeyError(KeyError):
 
 
 class Vocabulary:
-    """Keys in the order of their rows. Keys are only ever appended: removing or sorting makes a new vocabulary."""
+    """Keys in the order of their rows. Keys are only ever appended: removing or sorting makes a new vocabulary.
 
-    def __init__(self, keys: list[Any], attributes: dict[str, Array] | None = None) -> None:
+    The keys of a mapped file stay packed in it, where processes share them, until `keys` or `index` is asked for.
+    """
+
+    def __init__(self, keys: list[Any] | PackedKeys, attributes: dict[str, Array] | None = None) -> None:
         self.rename(keys)
         self.attributes = attributes or {}  # Each has a value for every key. One of them is "count".
         self.rare = RareCounts()
         self._room = Room()
 
-    def rename(self, keys: list[Any]) -> None:
+    def rename(self, keys: list[Any] | PackedKeys) -> None:
         """Give the same rows other keys."""
-        self.keys = keys if isinstance(keys, list) else list(keys)
+        self._keys = keys if isinstance(keys, list | PackedKeys) else list(keys)
+        self.edition = object()  # It is replaced when a row gets another key.
         self.built_index: dict[Any, int] | None = None
         self._scans_left = tuning.KEY_SCANS
         self._types: tuple[int, set[type]] = 0, set()  # The types of the first so many keys.
         self._shares: dict[Any, tuple[int, float]] = {}
+
+    @property
+    def keys(self) -> list[Any]:
+        """The key of each row. Users may edit this list, so packed keys are given up for it."""
+        if isinstance(keys := self._keys, list):
+            return keys
+        with UNPACKING:
+            if not isinstance(self._keys, list):
+                self._keys = self._keys[:]
+        return self.keys
+
+    def keys_at(self, rows: Iterable[int]) -> list[Any]:
+        """The keys of some rows, with None for -1."""
+        keys = self._keys
+        return [None if row < 0 else keys[row] for row in rows]
 
     @property
     def index(self) -> dict[Any, int]:
@@ -108,7 +130,14 @@ class Vocabulary:
         return self.built_index
 
     def __len__(self) -> int:
-        return len(self.keys)
+        return len(self._keys)
+
+    def __contains__(self, key: Key) -> bool:
+        return key in (self.index if (packed := self._packed()) is None else packed)
+
+    def _packed(self) -> PackedKeys | None:
+        """The packed keys, if they are what answers lookups."""
+        return keys if self.built_index is None and isinstance(keys := self._keys, PackedKeys) else None
 
     @property
     def counts(self) -> Array:
@@ -119,8 +148,8 @@ class Vocabulary:
 
     def types(self) -> set[type]:
         seen, types = self._types
-        if seen != (count := len(self.keys)):
-            types = types | set(map(type, self.keys[seen:count]))
+        if seen != (count := len(keys := self._keys)):
+            types = keys.types() if isinstance(keys, PackedKeys) else types | set(map(type, keys[seen:count]))
             self._types = count, types
         return types
 
@@ -134,7 +163,7 @@ class Vocabulary:
         """About what share of the keys pass a test."""
         count, share = self._shares.get(test, (-1, 0.0))
         if not count <= len(self) <= count + count // tuning.KEY_SAMPLE:
-            sample = [key for key in self.keys[:: len(self) // tuning.KEY_SAMPLE + 1] if key is not None]
+            sample = [key for key in self._keys[:: len(self) // tuning.KEY_SAMPLE + 1] if key is not None]
             _, share = self._shares[test] = len(self), sum(map(test, sample)) / max(len(sample), 1)
         return share
 
@@ -152,6 +181,16 @@ class Vocabulary:
         if _is_numeral(key) and self._share(_is_integer) > 0.5:
             raise KeyTypeError(f"the keys are integers, but {key!r} is a string: pass int({key!r})")
 
+    def _sought(self, key: Key) -> int:
+        """The row of a key, or -1. It builds no index where it can do without."""
+        if (packed := self._packed()) is not None:
+            return packed.row(key)
+        if self.built_index is None and self._scans_left > 0 and isinstance(key, str):
+            self._scans_left -= 1
+            with suppress(ValueError):
+                return self.keys.index(key)
+        return self.index.get(key, -1)
+
     def row(self, key: Any, default: int | None = None, numbered: bool = False) -> int:
         """The row of a key, or else `default`. Without a default, an unknown key is a KeyError.
 
@@ -161,11 +200,7 @@ class Vocabulary:
         key = key if type(key) is str else plain_key(key)
         if self.built_index is not None and (row := self.built_index.get(key)) is not None:
             return row
-        if self.built_index is None and self._scans_left > 0 and isinstance(key, str):
-            self._scans_left -= 1
-            with suppress(ValueError):
-                return self.keys.index(key)
-        if (row := self.index.get(key)) is not None:
+        if (row := self._sought(key)) >= 0:
             return row
         self.check_new(key)
         if isinstance(key, int) and not self.has_integers():
@@ -178,7 +213,7 @@ class Vocabulary:
         elif not numbered and isinstance(key, str) and self.has_integers() and not self.has_strings():
             raise KeyTypeError(f"the keys are integers, but {key!r:.60} is a string")
         if default is None:
-            raise UnknownKeyError(key, self.keys)
+            raise UnknownKeyError(key, self._keys)
         return default
 
     def rows(self, keys: Any, default: int | None = None, numbered: bool = False) -> Array:
@@ -186,8 +221,11 @@ class Vocabulary:
         keys = plain_keys(keys)
         if len(keys) <= self._scans_left:
             return np.array([self.row(key, default, numbered) for key in keys], np.int64)
-        find = self.index.get
-        rows = np.array([find(key, -1) for key in keys], np.int64)
+        if (packed := self._packed()) is None:
+            find = self.index.get
+            rows = np.array([find(key, -1) for key in keys], np.int64)
+        else:
+            rows = packed.rows(keys)
         missing = np.flatnonzero(rows < 0)
         if default is not None and len(missing) and len(self.types() | set(map(type, keys))) == 1:
             rows[missing] = default  # All keys have one type, so none can be mistaken for another.
@@ -198,10 +236,8 @@ class Vocabulary:
     def find(self, lexicon: Lexicon) -> Array:
         """The row of each key of a corpus, or -1."""
         # The keys are taken in blocks, so that a corpus's rare words are never all Python strings at once.
-        ids = np.arange(len(lexicon), dtype=np.int64)
-        rows = np.concatenate(
-            [self.rows(lexicon.keys(part), -1) for part in np.array_split(ids, len(ids) // 2**16 + 1)]
-        )
+        parts = np.array_split(np.arange(len(lexicon), dtype=np.int64), len(lexicon) // tuning.KEY_BLOCK + 1)
+        rows = np.concatenate([self.rows(lexicon.keys(part), -1) for part in parts])
         if rows.max(initial=-1) >= len(self):
             raise ValueError("wv.key_to_index points past the last row of wv.vectors")
         return rows
@@ -216,6 +252,7 @@ class Vocabulary:
     def name_row(self, row: int, key: Key) -> None:
         """Give a key to a row that was made without one."""
         self.keys[row], self.index[key] = key, row
+        self.edition = object()
         self._types[1].add(type(key))
         self._shares.clear()
 
@@ -223,7 +260,7 @@ class Vocabulary:
         """A new vocabulary with the keys and attributes of these rows."""
         self.fill_attributes(len(self))
         attributes = {name: values[rows] for name, values in self.attributes.items()}
-        return Vocabulary([self.keys[row] for row in rows.tolist()], attributes)
+        return Vocabulary(self.keys_at(rows.tolist()), attributes)
 
     def fill_attributes(self, length: int) -> None:
         for name, values in self.attributes.items():

@@ -19,55 +19,72 @@ cdef inline void replace_worst(Hit* heap, Py_ssize_t size, Hit hit) noexcept nog
 cdef class Search:
     """One thread's search. Give it rows in rising order, then read `results`.
 
-    `skipped` lists rows for each query to leave out, and `banned` marks rows that all leave out.
+    Query q leaves out the rows skipped[starts[q]:starts[q + 1]], which must be sorted. `allowed` is None, or has a bit
+    for each row, lowest first, that all queries may find. Scores are cosines with queries of length 1. If `raw`, they
+    are dot products with queries whose values are at most 1.
     """
 
     cdef const float[:, ::1] queries
-    cdef const int64_t[:, ::1] skipped
-    cdef const uint8_t[::1] banned
+    cdef const int64_t[::1] starts, skipped
+    cdef const uint8_t[::1] allowed
+    cdef bint raw
     cdef Py_ssize_t count, topn
     cdef Hit* heaps
     # `codes` holds the queries as bytes. A row is scored exactly only if its bound reaches the query's bar.
     cdef Py_ssize_t width
     cdef int32_t* codes
     cdef float* scales
-    cdef float* errors
+    cdef float* slacks
+    cdef float* shares  # A query's bar is this share of its worst hit, and for cosines less its slack.
     cdef float* bars
 
-    def __init__(self, const float[:, ::1] queries, Py_ssize_t topn, const int64_t[:, ::1] skipped, banned):
+    def __init__(
+        self, const float[:, ::1] queries, Py_ssize_t topn, const int64_t[::1] starts, const int64_t[::1] skipped,
+        allowed=None, bint raw=False,
+    ):
         cdef Py_ssize_t q, size = queries.shape[1]
         cdef Rounded rounded
-        self.queries, self.skipped, self.banned = queries, skipped, banned
+        cdef float error
+        self.queries, self.starts, self.skipped, self.allowed, self.raw = queries, starts, skipped, allowed, raw
         self.count, self.topn = queries.shape[0], topn
         self.width = size // 4 + LANES
-        self.heaps = <Hit*>malloc(self.count * (topn * sizeof(Hit) + 4 * (self.width + 3)))
+        self.heaps = <Hit*>malloc(self.count * (topn * sizeof(Hit) + 4 * (self.width + 4)))
         if not self.heaps:
             raise MemoryError
         self.codes = <int32_t*>(self.heaps + self.count * topn)
         self.scales = <float*>(self.codes + self.count * self.width)
-        self.errors, self.bars = self.scales + self.count, self.scales + 2 * self.count
+        self.slacks, self.shares = self.scales + self.count, self.scales + 2 * self.count
+        self.bars = self.scales + 3 * self.count
         with nogil:
             for q in range(self.count * topn):
                 self.heaps[q] = Hit(-1, -INFINITY)
             for q in range(self.count):
                 rounded = round_row(&queries[q, 0], size, 63, QUERY_OFFSET, <int8_t*>(self.codes + q * self.width))
+                error = rounded.error + 1e-4 + 1e-7 * size  # The extra covers float32's rounding.
+                self.scales[q], self.slacks[q] = rounded.scale / (1 + error), error / (1 + error)
+                self.shares[q] = 1 / (1 + error) / (rounded.length if raw and rounded.length else 1)
                 self.bars[q] = -INFINITY
-                self.errors[q] = rounded.error + 1e-4 + 1e-7 * size  # The extra covers float32's rounding.
-                self.scales[q] = rounded.scale / (1 + self.errors[q])
 
     def __dealloc__(self):
         free(self.heaps)
 
+    cdef inline bint is_allowed(self, int64_t row) noexcept nogil:
+        return self.allowed is None or self.allowed[row >> 3] >> (row & 7) & 1
+
+    cdef bint is_skipped(self, Py_ssize_t q, int64_t row) noexcept nogil:
+        cdef Py_ssize_t low = self.starts[q], high = self.starts[q + 1], middle
+        while low < high:
+            middle = (low + high) >> 1
+            if self.skipped[middle] == row:
+                return True
+            low, high = (middle + 1, high) if self.skipped[middle] < row else (low, middle)
+        return False
+
     cdef void offer(self, Py_ssize_t q, int64_t row, float score) noexcept nogil:
         cdef Hit* heap = self.heaps + q * self.topn
-        cdef Py_ssize_t i
-        if not score > heap[0].score or (self.banned is not None and self.banned[row]):
-            return
-        for i in range(self.skipped.shape[1]):
-            if self.skipped[q, i] == row:
-                return
-        replace_worst(heap, self.topn, Hit(row, score))
-        self.bars[q] = (heap[0].score - self.errors[q]) / (1 + self.errors[q])
+        if score > heap[0].score and self.is_allowed(row) and not self.is_skipped(q, row):
+            replace_worst(heap, self.topn, Hit(row, score))
+            self.bars[q] = heap[0].score * self.shares[q] - (0 if self.raw else self.slacks[q])
 
     cdef void offer_all(self, Py_ssize_t q, int64_t first, const float* scores, Py_ssize_t count) noexcept nogil:
         cdef Py_ssize_t i = 0
@@ -87,44 +104,60 @@ cdef class Search:
             while start < rows.count:
                 count = min(64, rows.count - start)
                 for q in range(self.count):
-                    many_cosines(&rows, start, count, &self.queries[q, 0], scores)
+                    many_cosines(&rows, start, count, &self.queries[q, 0], self.raw, scores)
                     self.offer_all(q, first + start, scores, count)
                 start += count
 
-    def shortlist(self, const float[:, :] matrix, int64_t first, const uint8_t[:, ::1] panels):
-        """As `scan`, but rule out most rows by their bytes. Without the whole matrix's `panels`, it makes its own."""
+    def shortlist(
+        self, const float[:, :] matrix, int64_t first, const uint8_t[:, ::1] bands, const float[:, ::1] lengths
+    ):
+        """As `scan`, but rule out most rows by their bytes.
+
+        `bands` and `lengths` are what `fill_bands` made of the whole matrix. Without them, it makes its own.
+        """
         cdef Matrix rows = matrix_of(matrix)
-        cdef uint8_t[::1] own = np.empty(panel_bytes(rows.size) + 4 * LINE, np.uint8)
+        cdef uint8_t[::1] own = np.empty(BAND // PANEL * panel_bytes(rows.size) + 4 * LINE, np.uint8)
         cdef int32_t[::1] scratch = np.empty(rows.size // 4 + LANES, np.int32)
-        cdef Panel* panel = <Panel*>next_line(&own[0])
-        cdef Py_ssize_t start = 0 if panels is None else -(first % PANEL)
+        cdef float own_lengths[BAND]
+        cdef const uint8_t* band = <uint8_t*>next_line(&own[0])
+        cdef const float* band_lengths = own_lengths
+        cdef Py_ssize_t start = 0 if bands is None else -(first % BAND), at, i
         with nogil:
             while start < rows.count:
-                if panels is None:
-                    fill_panel(&rows, start, panel, &scratch[0])
+                if bands is None:
+                    fill_band(&rows, start, <uint8_t*>band, own_lengths, &scratch[0])
                 else:
-                    panel = <Panel*>&panels[(first + start) // PANEL, 0]
-                self.scan_panel(panel, &rows, start, first)
-                start += PANEL
+                    band, band_lengths = &bands[(first + start) // BAND, 0], &lengths[(first + start) // BAND, 0]
+                for i in range(BAND // SWEEP):
+                    at = i * SWEEP
+                    self.sweep(
+                        lanes_at(band, at, rows.size), band_lengths + at if self.raw else NULL, &rows, start + at, first
+                    )
+                start += BAND
 
-    cdef void scan_panel(self, const Panel* panel, Matrix* rows, Py_ssize_t start, int64_t first) noexcept nogil:
-        cdef float bounds[MAX_QUERIES * PANEL]
-        cdef Py_ssize_t q = 0, width = self.width, steps = (rows.size + 3) // 4, i
+    cdef void sweep(
+        self, const Panel* panel, const float* lengths, Matrix* rows, Py_ssize_t start, int64_t first
+    ) noexcept nogil:
+        cdef float bounds[MAX_QUERIES * SWEEP]
+        cdef Py_ssize_t q = 0, width = self.width, i
         cdef const int32_t* codes
         cdef int n, reached
         while q < self.count:
             n = MAX_QUERIES if q + MAX_QUERIES <= self.count else 1
             codes = self.codes + q * width
             if n == 1:
-                reached = panel_bounds(panel, codes, 1, width, steps, &self.scales[q], &self.bars[q], bounds)
+                reached = sweep_bounds(
+                    panel, rows.size, lengths, codes, 1, width, &self.scales[q], &self.slacks[q], &self.bars[q], bounds
+                )
             else:
-                reached = panel_bounds(
-                    panel, codes, MAX_QUERIES, width, steps, &self.scales[q], &self.bars[q], bounds
+                reached = sweep_bounds(
+                    panel, rows.size, lengths, codes, MAX_QUERIES, width,
+                    &self.scales[q], &self.slacks[q], &self.bars[q], bounds,
                 )
             while reached:
                 i = trailing_zeros(reached)
                 reached &= reached - 1
-                self.score_exactly(q + i, bounds + i * PANEL, rows, start, first)
+                self.score_exactly(q + i, bounds + i * SWEEP, rows, start, first)
             q += n
 
     cdef void score_exactly(
@@ -138,8 +171,8 @@ cdef class Search:
         while listed:
             i = start + trailing_zeros(listed)
             listed &= listed - 1
-            if 0 <= i < rows.count:
-                cosines(rows, i, 1, &self.queries[q, 0], &score)
+            if 0 <= i < rows.count and self.is_allowed(first + i):
+                cosines(rows, i, 1, &self.queries[q, 0], self.raw, &score)
                 self.offer(q, first + i, score)
 
     def scan_products(self, const float[:, ::1] terms, const int64_t[:, ::1] picks, int64_t first, Py_ssize_t count):

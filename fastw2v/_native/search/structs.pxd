@@ -4,9 +4,11 @@ from ..shared.simd cimport LANES, REGISTERS
 
 cdef enum:
     READ_AHEAD = 2048  # Rows are prefetched this many bytes ahead.
-    GROUPS = REGISTERS // 8  # A panel is this many vectors wide.
-    PANEL = GROUPS * LANES  # It holds this many rows. See compact.pxi.
-    MAX_QUERIES = GROUPS + 2  # This many queries are scored against a panel at once.
+    PANEL = 16  # A panel holds this many rows. Files hold panels, so it is the same in every build. See compact.pxi.
+    GROUPS = REGISTERS // 8  # A sweep is this many vectors wide.
+    SWEEP = GROUPS * LANES  # It scores this many rows at once: part of a panel, or several.
+    BAND = 64  # This many rows are whole panels, and whole sweeps in every build.
+    MAX_QUERIES = GROUPS + 2  # This many queries share a sweep.
     QUERY_OFFSET = 64  # Adding it makes a query's bytes non-negative, as idot4 needs.
 
 cdef struct Matrix:
@@ -20,6 +22,7 @@ cdef struct Panel:  # The bytes of its rows follow it in memory.
 
 cdef struct Rounded:  # A row of bytes times `scale` is within `error` of the unit row. Its bytes sum to `total`.
     float scale, error, total
+    float length  # This is the length of the original row. If `error` is 2, it is only an upper bound.
 
 cdef struct Hit:
     int64_t row
