@@ -204,3 +204,73 @@ def test_queries_from_many_threads(wv, monkeypatch, read_only):
         wv.make_read_only()
     with ThreadPoolExecutor(16) as pool:
         assert list(pool.map(wv.most_similar, wv.index_to_key)) == expected
+
+
+@pytest.mark.parametrize("seed", range(16))
+def test_dot_products_are_exact_on_every_route(kernel, seed, monkeypatch):
+    monkeypatch.setattr("fastw2v.support.tuning.THREAD_WORK", 2000)
+    rng = np.random.default_rng(seed)
+    count, size = int(rng.integers(30, 900)), [1, 3, 15, 17, 64, 100, 301, 8][seed % 8]
+    values = rng.standard_t(2, (count, size)) * [1, 0.01][seed % 2] + [0, 1][seed % 2]
+    values *= rng.lognormal(0, seed % 3, (count, 1))
+    values[rng.integers(count, size=6)] = values[:6] * [[0], [1], [1e-35], [1e-20], [-1], [1e31 if seed > 11 else 1]]
+    wv = KeyedVectors(size)
+    wv.add_vectors(range(count), values)
+    queries = (values[:12] / abs(values[:12]).max(initial=1) * rng.choice([-1, 1e-4, 99, 0], (12, 1))).astype("f")
+    products, slack = queries.astype(float) @ wv.vectors.T, 1e-5 * abs(queries).astype(float) @ abs(wv.vectors).T
+    exact = [wv.most_similar(query, topn=9, metric="dot") for query in queries]
+    for found, wanted, room in zip(exact, products, slack + 1e-37):
+        rows, scores = map(list, zip(*found))
+        assert (abs(scores - wanted[rows]) <= room[rows]).all()
+        assert (np.delete(wanted - room, rows) <= scores[-1]).all()
+    for _ in range(2):
+        rows, scores = wv.most_similar_batch(queries, 9, metric="dot")
+        assert [list(zip(*pair)) for pair in zip(rows.tolist(), scores.tolist())] == exact
+        wv.make_read_only()
+
+
+def test_the_dot_product_is_with_the_sum_of_raw_terms(wv):
+    wanted = wv.vectors @ (wv["w1"] + 0.5 * wv["w2"] - wv["w3"])
+    np.testing.assert_allclose(wv.most_similar(["w1", ("w2", 0.5)], "w3", topn=None, metric="dot"), wanted, atol=2e-3)
+    assert "w1" not in dict(wv.most_similar("w1", metric="dot"))
+    with pytest.raises(ValueError, match="'cosine' or 'dot'"):
+        wv.most_similar_batch(["w1"], metric="l2")
+    with pytest.raises(ValueError, match="indexer"):
+        wv.most_similar_batch(["w1"], metric="dot", indexer=object())
+
+
+@pytest.mark.parametrize("step", [1, 2, 50])
+def test_filters_for_all_queries_or_for_each(wv, step):
+    import pyarrow as arrow
+
+    keys, queries = wv.index_to_key, wv.index_to_key[:6]
+    lists = [keys[::step], None, [], keys[3::step], ["w1", "w1", "unknown"], keys[::step]]
+    for name in ("include", "exclude"):
+        wanted = []
+        for query, listed in zip(queries, lists):
+            ranked = [key for key, _ in wv.most_similar(query, topn=700, restrict_vocab=600)]
+            wanted.append([key for key in ranked if listed is None or (key in listed) == (name == "include")][:10])
+        prepared = [None if listed is None else wv.key_filter(np.array(listed)) for listed in lists]
+        for given in (lists, prepared, arrow.array(lists)):
+            assert wv.keys_at(wv.most_similar_batch(queries, 10, 600, **{name: given})[0]) == wanted
+        assert list(dict(wv.most_similar("w0", restrict_vocab=600, **{name: prepared[0]}))) == wanted[0]
+
+
+@pytest.mark.parametrize("change", ["wv['new'] = RAW", "wv.remove('w5')", "wv.index_to_key = wv.index_to_key[::-1]"])
+def test_a_filter_is_refused_once_the_keys_have_changed(wv, change):
+    banned = wv.key_filter(["w2", "new"])
+    wv["w2"] = wv["w1"]
+    assert (len(banned), "w2" in dict(wv.most_similar("w1", exclude=banned))) == (1, False)
+    exec(change)
+    with pytest.raises(ValueError, match="key_filter again"):
+        wv.most_similar("w1", exclude=banned)
+
+
+def test_keys_at_drops_spare_places(wv):
+    assert (wv.keys_at(3), wv.keys_at(-1), wv.keys_at([]), wv.keys_at([[1, -1], [0, 2]])) == (
+        ("w3", None, [], [["w1"], ["w0", "w2"]])
+    )
+    with pytest.raises(IndexError, match="699"):
+        wv.keys_at([700])
+    with pytest.raises(TypeError, match="integers"):
+        wv.keys_at([0.5])

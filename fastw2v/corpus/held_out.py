@@ -48,6 +48,9 @@ class WithoutLast(View):
                 # A new lexicon keeps an item that occurs only at the ends out of the vocabulary.
                 yield lexicon.renumbered(ids[(to_end > self.count) | (ids == END)])
 
+    def under_rules_of(self, preprocessing: dict[str, Any]) -> Source:
+        return WithoutLast(self.original.under_rules_of(preprocessing), self.count)
+
     def stamp(self) -> Any:
         return (stamp := self.original.stamp()) and (stamp, self.count)
 

@@ -1,5 +1,6 @@
-"""Vectors as Arrow tables and Parquet files."""
+"""Vectors, and lists of ranked keys, as Arrow tables and Parquet files."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -14,19 +15,22 @@ from . import columns, word2vec
 MAGIC = b"PAR1"
 
 
-def to_arrow(keys: list[Any], vectors: Array, counts: Array | None) -> Any:
-    """Copy vectors into a table with the columns key, vector and count."""
+def _key_column(keys: list[Any]) -> Any:
     import pyarrow as arrow
 
     strings = sum(isinstance(key, str) for key in keys)
     if 0 < strings < len(keys):
         raise ValueError("a column has one type, but these keys are strings and integers. save() takes any keys.")
     whole = arrow.uint64() if keys and not strings and max(keys) >= 2**63 else arrow.int64()
+    return arrow.array(keys, arrow.string() if strings == len(keys) else whole)
+
+
+def to_arrow(keys: list[Any], vectors: Array, counts: Array | None) -> Any:
+    """Copy vectors into a table with the columns key, vector and count."""
+    import pyarrow as arrow
+
     values = arrow.array(np.array(vectors, np.result_type(vectors, np.float32), order="C").ravel())
-    table = {
-        "key": arrow.array(keys, arrow.string() if strings == len(keys) else whole),
-        "vector": arrow.FixedSizeListArray.from_arrays(values, vectors.shape[1]),
-    }
+    table = {"key": _key_column(keys), "vector": arrow.FixedSizeListArray.from_arrays(values, vectors.shape[1])}
     return arrow.table(table if counts is None else table | {"count": np.array(counts)})
 
 
@@ -39,6 +43,27 @@ def write(target: File, keys: list[Any], vectors: Array, counts: Array | None) -
     table, rows = to_arrow(keys, vectors, counts), tuning.ROW_GROUP // (4 * vectors.shape[1]) + 1
     with writing(target) as file:
         parquet.write_table(table, file, rows, use_dictionary=False, write_page_checksum=True)
+
+
+def write_ranked(
+    target: File, names: tuple[str, str], queries: list[Any], keys: list[Any], batches: Iterable[tuple[Array, Array]]
+) -> int:
+    """Write a row for each answer of a search, and return their number. Only one batch is held at a time.
+
+    The batches hold the rows and scores for the queries in turn. `names` are those of the query and the found key.
+    """
+    import pyarrow as arrow
+    from pyarrow import parquet
+
+    asked, known, done, written = _key_column(queries), _key_column(keys), 0, 0
+    fields = [(names[0], asked.type), ("rank", arrow.int32()), (names[1], known.type), ("score", arrow.float32())]
+    with writing(target) as file, parquet.ParquetWriter(file, arrow.schema(fields), write_page_checksum=True) as writer:
+        for rows, scores in batches:
+            lines, places = np.nonzero(rows >= 0)
+            cells = [asked.take(done + lines), places + 1, known.take(rows[lines, places]), scores[lines, places]]
+            writer.write_table(arrow.table(cells, schema=writer.schema))
+            done, written = done + len(rows), written + len(lines)
+    return written
 
 
 def _kind(types: Any, kind: Any) -> columns.Kind:

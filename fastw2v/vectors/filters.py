@@ -1,5 +1,7 @@
 """`include` and `exclude`: keys turned into rows once, for all queries of a batch or for each."""
 
+from collections.abc import Iterator
+from itertools import batched
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -23,9 +25,13 @@ def _is_sliced_cheaply(keys: Any) -> bool:
 
 def _row_set(vocabulary: Vocabulary, keys: Any) -> RowSet:
     """An unknown key is skipped, since a search could not find it anyway."""
-    step = tuning.KEY_BLOCK
-    blocks = [keys[at : at + step] for at in range(0, len(keys) or 1, step)] if _is_sliced_cheaply(keys) else [keys]
-    return RowSet(np.concatenate([vocabulary.rows(block, -1) for block in blocks], dtype=np.int32), len(vocabulary))
+    step, blocks = tuning.KEY_BLOCK, iter([keys])
+    if _is_sliced_cheaply(keys):
+        blocks = (keys[start : start + step] for start in range(0, len(keys), step))
+    elif isinstance(keys, Iterator | range | set | frozenset | list):
+        blocks = batched(keys, step, strict=False)
+    rows = [vocabulary.rows(block, -1).astype(np.int32) for block in blocks]
+    return RowSet(np.concatenate([np.empty(0, np.int32), *rows]), len(vocabulary))
 
 
 class KeyFilter:
