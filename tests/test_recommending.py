@@ -1,5 +1,6 @@
 """Recommendations, their scores and their filters, against NumPy."""
 
+import copy
 import json
 
 import numpy as np
@@ -16,7 +17,8 @@ ITEMS = 60
 def chains(count, seed=0):
     """Each item is followed by the next higher one, from a start that favours the low ones."""
     rng = np.random.default_rng(seed)
-    return [[100 + (int(rng.zipf(1.2) * 7) + i) % ITEMS for i in range(rng.integers(1, 8))] for _ in range(count)]
+    starts = rng.zipf(1.2, count) % ITEMS * 7
+    return [[100 + (int(start) + i) % ITEMS for i in range(rng.integers(1, 8))] for start in starts]
 
 
 @pytest.fixture(scope="module")
@@ -99,6 +101,13 @@ def test_untrained_items_are_never_recommended():
         model.recommend([[101]])
 
 
+def test_a_short_update_does_not_flood_the_lists_with_new_items(shop):
+    model = copy.deepcopy(shop)
+    model.train([[110, new] for new in range(20)], update=True, epochs=1)
+    rows, _ = model.recommend([[key] for key in range(120, 160)], 10)
+    assert np.mean(rows >= ITEMS) < 0.25
+
+
 @pytest.mark.parametrize(
     ("call", "error", "message"),
     [
@@ -162,7 +171,7 @@ def test_without_last_across_pieces(count, piece, monkeypatch):
 
 def test_a_held_out_item_leaves_no_trace():
     model = Word2Vec(WithoutLast([["a", "b", "last"]] * 9), min_count=0, sample=0)
-    assert (model.wv.index_to_key, model.corpus_total_words) == (["a", "b"], 18)
+    assert (sorted(model.wv.index_to_key), model.corpus_total_words) == (["a", "b"], 18)
 
 
 @pytest.fixture

@@ -158,7 +158,9 @@ def most_similar(table: Table, positive: Any, negative: Any, topn: int | None, s
             weights.append(term[1] if paired else sign)
     dot = scope.dot
     total = vector_of(table, terms[0]) if weights == [1] else mean_vector(table, terms, weights, not dot, False)
-    query = _prepared(table, total * float(sum(map(abs, weights))) if dot else total, 1, dot)
+    if dot and weights != [1]:  # Cosines need only the direction, but a dot product is with the sum, not the mean.
+        total = total * float(sum(map(abs, weights)))
+    query = _prepared(table, total, 1, dot)
     if topn is None:
         if scope.include is not None or scope.exclude is not None:
             raise ValueError("include and exclude need a topn")

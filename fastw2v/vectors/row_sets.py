@@ -45,8 +45,9 @@ class RowLists(NamedTuple):
     @classmethod
     def of_matrix(cls, matrix: Array) -> RowLists:
         """From a line of rows for each query, which may be filled up with -1."""
-        starts = np.arange(len(matrix) + 1, dtype=np.int64) * matrix.shape[1]
-        return cls(starts, np.sort(matrix.astype(np.int64, copy=False)).ravel())
+        rows = matrix.astype(np.int64)
+        rows.sort()
+        return cls(np.arange(len(rows) + 1, dtype=np.int64) * rows.shape[1], rows.ravel())
 
     @classmethod
     def of_pairs(cls, queries: Array, rows: Array, count: int) -> RowLists:
