@@ -73,9 +73,9 @@ def daily(path, order, date):
     replayed, narrow = copy.deepcopy(old), copy.deepcopy(old)
     for day in sorted(set(days) & set(range(14))):
         replayed.build_vocab(between(day, day + 1), update=True)
-        replayed.train(between(-np.inf, day + 1), epochs=1)
+        replayed.train(between(-np.inf, day + 1), epochs=1, start_alpha=0.01)
         narrow.train(between(day, day + 1), update=True)
-    models = {"None": old, "The day's log alone": narrow, "One epoch over the whole log": replayed}
+    models = {"None": old, "The day's log alone, with the preset's epochs and rate": narrow, "One slow epoch over the whole log": replayed}
     print("\n| Daily update | Hit rate | NDCG |\n|---|---|---|")
     for name, model in (models | {"A new model": Word2Vec(between(-np.inf, 14), **presets.ITEMS)}).items():
         scores = model.evaluate_next_item(between(14, 28, "1h"))

@@ -25,7 +25,6 @@ from ..support.hints import Array, Key
 from ..support.outputs import check_outputs
 from ..support.paths import name_of
 from ..support.progress import Progress
-from ..vectors.filters import KeyFilter
 from ..vectors.queries import METRICS
 from ..vectors.vocabulary import NUMERAL
 from .common import Arguments, Parser, add_command, report
@@ -82,7 +81,7 @@ def _listed(path: str, args: Arguments) -> list[Key]:
     return [items[0] for items in Sequences(path, column, column, encoding=args.encoding)]
 
 
-def _filters(args: Arguments, wv: KeyedVectors) -> dict[str, KeyFilter]:
+def _filters(args: Arguments, wv: KeyedVectors) -> dict[str, Any]:
     filters = {}
     for name in ("include", "exclude"):
         if (path := getattr(args, name)) is not None:
