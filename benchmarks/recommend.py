@@ -10,7 +10,6 @@ from pathlib import Path
 from statistics import median
 
 import numpy as np
-import pandas as pd
 
 from fastw2v import KeyedVectors, Sequences, WithoutLast, Word2Vec, presets
 
@@ -63,6 +62,8 @@ def quality(name, sequences, preset, args):
 
 def daily(path, order, date):
     """Train up to a date, update on each of 14 days, and evaluate on the sessions of the 14 days after those."""
+    import pandas as pd  # At the top, it would add to the memory of each serving process.
+
     log = pd.read_parquet(path).dropna(subset="user")
     days = (log[order] - pd.Timestamp(date)).dt.days
 
@@ -75,7 +76,11 @@ def daily(path, order, date):
         replayed.build_vocab(between(day, day + 1), update=True)
         replayed.train(between(-np.inf, day + 1), epochs=1, start_alpha=0.01)
         narrow.train(between(day, day + 1), update=True)
-    models = {"None": old, "The day's log alone, with the preset's epochs and rate": narrow, "One slow epoch over the whole log": replayed}
+    models = {
+        "None": old,
+        "The day's log alone, with the preset's epochs and rate": narrow,
+        "One slow epoch over the whole log": replayed,
+    }
     print("\n| Daily update | Hit rate | NDCG |\n|---|---|---|")
     for name, model in (models | {"A new model": Word2Vec(between(-np.inf, 14), **presets.ITEMS)}).items():
         scores = model.evaluate_next_item(between(14, 28, "1h"))

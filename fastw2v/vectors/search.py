@@ -67,6 +67,9 @@ class _Candidates(NamedTuple):
 
 
 def _candidates(span: range, include: RowSet | None, exclude: RowSet | None, queries: int) -> _Candidates:
+    for rows in (include, exclude):
+        if rows is not None:  # Another thread may have added rows since, and the kernel must not read past the bits.
+            span = range(span.start, min(span.stop, rows.total))
     if include is None:
         return _Candidates(span, None, ~exclude.bits if exclude else None)
     chosen = include.within(span)
