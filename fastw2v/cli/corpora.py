@@ -105,11 +105,16 @@ def inputs_of(args: Arguments) -> list[File]:
     return inputs
 
 
-def _tokenizer(args: Arguments) -> Tokenizer:
+def segmenter_of(args: Arguments) -> Any:
+    """The function that ``--segmenter`` names, or None. One that cannot be imported is a ValueError."""
     try:
-        return Tokenizer(not args.keep_case, pkgutil.resolve_name(args.segmenter) if args.segmenter else None)
+        return pkgutil.resolve_name(args.segmenter) if args.segmenter else None
     except (AttributeError, ImportError) as error:
         raise ValueError(f"cannot import the segmenter {args.segmenter}: {error}") from None
+
+
+def _tokenizer(args: Arguments) -> Tokenizer:
+    return Tokenizer(not args.keep_case, segmenter_of(args))
 
 
 def corpus_of(args: Arguments) -> Source:

@@ -77,7 +77,8 @@ def extension_of(name: str) -> str:
 def _json_shape(text: str) -> Literal["lines", "document"] | None:
     """Tell whether the start of a file is JSON. Its last value may be cut anywhere."""
     rest, rows = text, 0
-    while rest.startswith(("{", "[")) and rows < 100:
+    # Real JSON does not open a hundred lists at once, but a line of brackets would parse as its start.
+    while rest.startswith(("{", "[")) and not rest.startswith("[" * 100) and rows < 100:
         try:
             value, end = json.JSONDecoder().raw_decode(rest)
         except json.JSONDecodeError as error:
@@ -148,7 +149,7 @@ def refuse_other_objects(corpus: Any) -> None:
     elif hasattr(type(corpus), "load") and (hasattr(corpus, "wv") or hasattr(corpus, "index_to_key")):
         why = "it is a model. To go on training it, call its train method with the new sentences"
     elif hasattr(corpus, "adj") and hasattr(corpus, "nodes"):
-        why = "it is a graph. Pass walks over it"
+        why = "it is a graph. Pass RandomWalks(graph)"
     elif isinstance(corpus, bytes | bytearray):
         why = "pass a path as a string, or a file's contents in io.BytesIO"
     elif getattr(getattr(corpus, "dtype", None), "kind", "") in ("f", "b", "c") and len(corpus):
