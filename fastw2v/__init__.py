@@ -3,6 +3,7 @@
 from . import migration, presets
 from .corpus.arrays import RaggedArray
 from .corpus.documents import TaggedDocument, TaggedLineDocument
+from .corpus.held_out import WithoutLast
 from .corpus.selection import RULE_DEFAULT, RULE_DISCARD, RULE_KEEP
 from .corpus.sequences import Sequences
 from .corpus.tables import TextColumn
@@ -24,6 +25,7 @@ from .support.transport import storage_options
 from .support.version import __version__
 from .training.callbacks import CallbackAny2Vec
 from .vectors.approximate import ApproximateIndex
+from .vectors.filters import KeyFilter
 from .vectors.subword_vectors import FastTextKeyedVectors
 
 migration.register_old_names()
@@ -44,6 +46,7 @@ __all__ = [
     "FormatError",
     "FrozenPhrases",
     "GloVe",
+    "KeyFilter",
     "KeyTypeError",
     "KeyedVectors",
     "LineSentence",
@@ -60,6 +63,7 @@ __all__ = [
     "TextColumn",
     "Tokenizer",
     "WikiCorpus",
+    "WithoutLast",
     "Word2Vec",
     "__version__",
     "cooccurrence",

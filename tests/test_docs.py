@@ -38,6 +38,11 @@ def folder(tmp_path, monkeypatch):
         Path(f"{name}.xml.bz2").write_bytes(dump)
     Path("questions-words.txt").write_text(": family\nman king woman queen\n")
     Path("wordsim353.tsv").write_text("king\tqueen\t8\nbank\tmoney\t7\nking\tshore\t1\n")
+    items = ["22697", "22698", "22699", "22423", "85123A", "84879"]
+    log = pd.DataFrame({"user": rng.integers(30, size=200), "item": rng.choice(items, 200), "time": range(200)})
+    log[:180].to_parquet("log.parquet")
+    log[180:].to_parquet("today.parquet")
+    Path("stock.txt").write_text("22699\n22423\n")
     Word2Vec("corpus.txt").save("words.model")
 
 

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from .. import __version__
-from . import compare, corpora, demo, embed, plot, query, run, train, vector_files, word2vec_c
+from . import compare, corpora, demo, embed, plot, query, recommend, run, train, vector_files, word2vec_c
 from .common import Arguments, Parser, Terminated, interruptible, notify
 
 
@@ -16,7 +16,7 @@ def _parser() -> Parser:
     parser = Parser(prog="fastw2v", description="Train and query word vectors.")
     parser.add_argument("--version", action="version", version=__version__)
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for module in (demo, train, query, compare, embed, vector_files, corpora, plot, run):
+    for module in (demo, train, query, recommend, compare, embed, vector_files, corpora, plot, run):
         module.add_commands(commands)
     return parser
 

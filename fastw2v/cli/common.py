@@ -38,7 +38,8 @@ def add_command(commands: Any, run: Callable[[Arguments], None]) -> Parser:
         The command's parser, which already has ``--json``.
     """
     summary = (run.__doc__ or "").partition("\n")[0]
-    parser: Parser = commands.add_parser(run.__name__, help=summary, description=summary, allow_abbrev=False)
+    name = run.__name__.replace("_", "-")
+    parser: Parser = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
     parser.add_argument("--json", action="store_true", help="print the result as JSON")
     parser.set_defaults(run=run)
     return parser

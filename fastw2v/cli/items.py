@@ -3,6 +3,7 @@
 import argparse
 from typing import Any
 
+from ..corpus.held_out import WithoutLast
 from ..corpus.sequences import Sequences
 from ..corpus.source import Source
 from ..corpus.walks import RandomWalks
@@ -109,6 +110,11 @@ def any_corpus_of(args: Arguments) -> Source:
     ValueError
         If the options are for several kinds of input. The other errors are those of the corpus.
     """
+    corpus = _whole_corpus_of(args)
+    return WithoutLast(corpus) if getattr(args, "hold_out_last", False) else corpus
+
+
+def _whole_corpus_of(args: Arguments) -> Source:
     log, graph = _given(args, LOG_OPTIONS), _given(args, GRAPH_OPTIONS)
     if hasattr(args, "graph"):
         _refuse(log, "is for a log, and cannot go with --graph")

@@ -192,6 +192,7 @@ def add_commands(commands: Any) -> None:
     for name, text in SWITCHES.items():
         flag, text = f"--{name.replace('_', '-')}", f"{text} (default: {int(defaults[name].default)})"
         parser.add_argument(flag, type=int, nargs="?", const=1, metavar="0|1", default=argparse.SUPPRESS, help=text)
+    parser.add_argument("--hold-out-last", action="store_true", help="keep each last item for evaluate-next-item")
     add_checkpoint_options(parser)
     parser.add_argument("--cluster", metavar="ADDRESS", help="train on Ray: its head's HOST:PORT, auto, or local")
     parser.add_argument("--num-workers", type=int, metavar="N", help="Ray workers (default: one for each node)")

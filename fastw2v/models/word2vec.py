@@ -10,7 +10,7 @@ from typing import Any, ClassVar, Never, Self
 import numpy as np
 
 from .._native.text.lexicon import Lexicon
-from ..corpus.encoded import lexicon_of
+from ..corpus.encoded import EncodedCorpus, lexicon_of
 from ..corpus.selection import TrimRule
 from ..corpus.source import Source
 from ..corpus.sources import encode, open_corpus
@@ -30,6 +30,7 @@ from ..training.feeds import EncodedFeed, Feed, RereadFeed
 from ..training.learner import Learner
 from ..training.outputs import Outputs
 from ..training.position import History, Position
+from ..training.recommending import NextItemScores, Recommender
 from ..training.run import Hooks, Run
 from ..training.settings import Settings
 from ..training.walk_feed import WalkFeed
@@ -779,6 +780,86 @@ class Word2Vec(Saved):
         """
         self._require_vocabulary()
         return prediction.likeliest_words(self._learner(), plain_keys(context_words_list), whole("topn", topn))
+
+    def recommend(
+        self,
+        histories: Any,
+        topn: int = 10,
+        include: Any = None,
+        exclude: Any = None,
+        exclude_seen: bool = True,
+        *,
+        decay: float | None = None,
+    ) -> tuple[Array, Array]:
+        """Find the likeliest next items for each of many histories.
+
+        An item's score is the dot product of its output row with a weighted mean of the history's input rows.
+
+        Parameters
+        ----------
+        histories : corpus
+            One sentence for each user, oldest item first: lists of items, `Sequences`, or any other corpus. Unknown
+            items are skipped. A history without a known item gets the bestsellers, scored by their share of the corpus.
+        topn : int
+            How many items each history gets.
+        include, exclude : column of keys, KeyFilter, or list of those, optional
+            Recommend only these items, or never these. A list of them has one for each history, with None for no
+            filter. Prepare a large one with `wv.key_filter`.
+        exclude_seen : bool
+            Leave out the items of each history. Pass False where users buy the same things again.
+        decay : float, optional
+            Each item weighs this many times as much as the next one. The default is 0.7, or 1 with ``window=None``.
+
+        Returns
+        -------
+        rows, scores : numpy.ndarray
+            One line for each history, best first. `wv.keys_at(rows)` gives the items. If too few items are allowed,
+            the last places hold -1 and -inf.
+
+        Raises
+        ------
+        RuntimeError
+            If the model has no trained output rows, as with ``hs=1, negative=0``.
+        KeyTypeError
+            If the items are strings and the model's are integers, or the other way round.
+        """
+        return self._recommender(decay, exclude_seen).recommend(self._histories(histories), topn, include, exclude)
+
+    def evaluate_next_item(
+        self, sequences: Any, topn: int = 10, *, exclude_seen: bool = True, decay: float | None = None
+    ) -> NextItemScores:
+        """Score how well `recommend` predicts the last item of each sequence from those before it.
+
+        All items are ranked. An unknown last item is a miss, and a sequence of one item is skipped.
+
+        Parameters
+        ----------
+        sequences : corpus
+            Whole sequences. The model must not have seen their last items, so train it on ``WithoutLast(sequences)``
+            or on an earlier period.
+        topn, exclude_seen, decay
+            As in `recommend`, whose errors this also has. The bestsellers get the same `topn` and `exclude_seen`.
+
+        Returns
+        -------
+        NextItemScores
+            Hit rate, NDCG and coverage, beside those of the bestsellers.
+
+        Raises
+        ------
+        ValueError
+            If the model was trained on just these sequences, or none has two items.
+        """
+        trained_on = self.position.fingerprint if self.position else None
+        return self._recommender(decay, exclude_seen).evaluate(self._histories(sequences), topn, trained_on)
+
+    def _histories(self, corpus: Any) -> EncodedCorpus:
+        source = open_corpus(corpus, self.encoding, documents=True)
+        return encode(source.under_rules_of(self.wv.preprocessing), self.workers)
+
+    def _recommender(self, decay: float | None, exclude_seen: bool) -> Recommender:
+        self._require_vocabulary()
+        return Recommender(self.wv.table, self.outputs, self.settings, decay, exclude_seen)
 
     def _output_rows(self, name: str) -> Rows:
         if (rows := self.outputs.nodes if name == "syn1" else self.outputs.words) is None:

@@ -56,6 +56,16 @@ BATCH_QUERIES = 4096  # Queries searched together. More would fall out of the ca
 BATCH_HITS = 1 << 20  # Results that all threads hold at once, which bounds their memory.
 SHORTLIST_FROM = 5  # This many queries repay rounding the rows to bytes first.
 ANALOGY_CANDIDATES = 5  # Other spellings of a question's own words may come before the answer.
+KEY_BLOCK = 1 << 16  # Keys of a column or a corpus that are Python objects at one time.
+GATHER_COST = 16  # Copying a row out of a matrix takes about as long as searching it for this many queries.
+SKIPPED_ROWS = 1 << 12  # A query's own `exclude` up to this size is cheaper to sort than a pass over the matrix.
+BATCH_HISTORIES = 1 << 14  # Histories whose query vectors are held at once.
+HISTORY_DECAY = 0.7  # An item's weight beside the next one's. This predicted second-last purchases best.
+
+# Serving
+PACKED_KEYS_FROM = 100_000  # Fewer keys take under 20 MB as a list and a dict, in which lookups are quicker.
+SAVED_COMPACT_FROM = 1 << 27  # Bytes. The compact copy of a smaller matrix costs each process under 45 MB.
+MAPPED_FROM = 1 << 20  # Bytes. A smaller column is read, since each map holds a file descriptor.
 
 # Vectors for texts
 FEW_TEXTS = 32  # Up to this many texts are split one by one, which is quicker than setting up the native passes.
@@ -88,6 +98,7 @@ SHUFFLE_GROUP = 128  # Blocks from all over that corpus whose sentences are mixe
 PAD_FROM = 4  # Ids for each row of a matrix. A run this long repays copying the rows into a padded matrix.
 POOL_FROM = 8  # Words for each noise word that a run needs. Drawing so few is quicker than building an alias table.
 HOST_CANDIDATES = 256  # Old words that are considered as the neighbour of each new word in the Huffman tree.
+MEAN_ROWS = 1024  # Evenly spaced output rows that give their mean closely enough to start new rows from.
 INTERRUPT_GRACE = 0.5  # Seconds that running chunks get after Ctrl-C, so that the run can be resumed exactly.
 CHUNK_COST = 1 << 30  # Multiplications in the scores of one chunk: some tens of milliseconds.
 LARGEST_CHUNK = 1 << 18  # Ids. Larger chunks would leave threads idle at the end of an epoch.

@@ -6,10 +6,12 @@ from typing import Any
 import numpy as np
 
 from ..corpus.sampling import Noise
+from ..formats.serving import searchable
 from ..support.hints import Array
 from ..support.rows import Rows, randomize
 from ..vectors.table import Table
 from . import huffman
+from .new_rows import start_new_rows
 from .settings import Settings
 
 
@@ -28,7 +30,7 @@ class Outputs:
         self._vocabulary, self._lock = table.vocabulary, threading.Lock()
         self._noise: Noise | None = None
         sections = sections or {}
-        self.words = Rows(sections["outputs"]) if "outputs" in sections else None
+        self.words = searchable(sections, "outputs", Rows(sections["outputs"])) if "outputs" in sections else None
         self.nodes = Rows(sections["nodes"]) if "nodes" in sections else None
         self.links: Array | None = None
         if self.nodes:
@@ -96,6 +98,8 @@ class Outputs:
                 rows.write([], 0)  # This makes a mapped matrix writable.
                 scale = settings.output_start * (3 * settings.vector_size) ** 0.5
                 randomize(rows.values, [settings.seed, 0, 1 + number], settings.threads, scale)
+        if self.words and settings.output_start and not settings.per_pair:
+            start_new_rows(self.words)
 
     def noise(self, counts: Array, exponent: float) -> Noise:
         """The noise distribution. It is kept between epochs and calls, while the counts stay the same."""

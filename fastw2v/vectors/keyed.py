@@ -19,6 +19,7 @@ from ..support.remote import using
 from ..support.rows import Rows, unit
 from . import alignment, comparisons, evaluation, exchange, queries, rare, search
 from .embedding import Embedder
+from .filters import KeyFilter
 from .queries import Neighbours, Scope, span_of
 from .splitting import Segmenter, Splitter
 from .table import Table
@@ -531,6 +532,7 @@ class KeyedVectors(Saved):
         *,
         include: Any = ...,
         exclude: Any = ...,
+        metric: str = ...,
     ) -> Neighbours: ...
     @overload
     def most_similar(
@@ -542,6 +544,7 @@ class KeyedVectors(Saved):
         clip_start: int = ...,
         clip_end: int | None = ...,
         restrict_vocab: int | None = ...,
+        metric: str = ...,
     ) -> Array: ...
     def most_similar(
         self,
@@ -555,6 +558,7 @@ class KeyedVectors(Saved):
         *,
         include: Any = None,
         exclude: Any = None,
+        metric: str = "cosine",
     ) -> Neighbours | Array:
         """Find the keys nearest to the sum of some terms, by cosine.
 
@@ -571,8 +575,10 @@ class KeyedVectors(Saved):
             Search only this many first rows, which are the most frequent keys.
         indexer : ApproximateIndex, optional
             Search this index, which is quicker but may miss keys.
-        include, exclude : column of keys, optional
+        include, exclude : column of keys or KeyFilter, optional
             Search only these keys, or leave these out. Unknown keys are skipped.
+        metric : {"cosine", "dot"}
+            With "dot", each score is the dot product with the sum of the terms, and keys keep their own lengths.
 
         Returns
         -------
@@ -584,7 +590,7 @@ class KeyedVectors(Saved):
         ValueError
             If there is no term, or an array has the wrong length or holds NaN.
         """
-        scope = Scope(span_of(self.table, restrict_vocab, clip_start, clip_end), include, exclude, indexer)
+        scope = Scope(span_of(self.table, restrict_vocab, clip_start, clip_end), include, exclude, indexer, metric)
         return queries.most_similar(self.table, positive, negative, topn, scope)
 
     def most_similar_batch(
@@ -596,6 +602,7 @@ class KeyedVectors(Saved):
         indexer: queries.Indexer | None = None,
         include: Any = None,
         exclude: Any = None,
+        metric: str = "cosine",
     ) -> tuple[Array, Array]:
         """Answer many `most_similar` queries at once, far faster than a loop would.
 
@@ -605,8 +612,10 @@ class KeyedVectors(Saved):
             One query for each key or row.
         topn : int
             How many answers each query gets.
-        restrict_vocab, indexer, include, exclude
+        restrict_vocab, indexer, metric
             As in `most_similar`.
+        include, exclude : column of keys, KeyFilter, or list of those, optional
+            As in `most_similar`. A list of them has one for each query, with None for no filter.
 
         Returns
         -------
@@ -614,8 +623,50 @@ class KeyedVectors(Saved):
             One line for each query, with up to `topn` columns. A query with fewer answers than the others has -1
             and -inf in its last places.
         """
-        scope = Scope(span_of(self.table, restrict_vocab), include, exclude, indexer)
+        scope = Scope(span_of(self.table, restrict_vocab), include, exclude, indexer, metric)
         return queries.most_similar_batch(self.table, keys_or_vectors, topn, scope)
+
+    def key_filter(self, keys: Any) -> KeyFilter:
+        """Look keys up once, to pass them as `include` or `exclude` to many searches or recommendations.
+
+        Parameters
+        ----------
+        keys : column of keys
+            Unknown keys are skipped.
+
+        Returns
+        -------
+        KeyFilter
+            It serves these vectors and their model, until keys are added, removed or sorted.
+
+        Raises
+        ------
+        KeyTypeError
+            If the keys have another type than those of the vectors.
+        """
+        return KeyFilter(self.table.vocabulary, keys)
+
+    def keys_at(self, rows: Any) -> Any:
+        """Find the keys of the rows that a batch search or `recommend` gave.
+
+        Unlike `index_to_key`, this leaves the other keys of a mapped file on disk.
+
+        Parameters
+        ----------
+        rows : int or array of int
+            Row numbers. The -1 of a spare place is dropped, and on its own gives None.
+
+        Returns
+        -------
+        key or list
+            One key, a list of keys, or for a matrix a list for each of its lines.
+
+        Raises
+        ------
+        IndexError
+            If there is no such row.
+        """
+        return queries.keys_at(self.table, rows)
 
     def similar_by_key(self, key: Key, topn: int | None = 10, restrict_vocab: int | None = None) -> Any:
         """Find the keys nearest to one key.
@@ -699,7 +750,7 @@ class KeyedVectors(Saved):
         """
         distances, own = self.distances(key1), self.get_index(key1)
         rows = np.flatnonzero(distances < distances[self.get_index(key2)]).tolist()
-        return [self.index_to_key[row] for row in rows if row != own]
+        return self.table.vocabulary.keys_at(row for row in rows if row != own)
 
     def rank(self, key1: Key, key2: Key) -> int:
         """Find the place of one key among another's neighbours.

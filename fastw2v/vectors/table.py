@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..formats.native import Contents
+from ..formats.serving import searchable
 from ..support.hints import Array, Key
 from ..support.rows import Room, Rows, unit
 from .bags import Bags, NGrams
@@ -33,7 +34,7 @@ class Table:
     def matrix(self) -> Array:
         """E as it lies, which may be with gaps between the rows."""
         matrix = self.rows.values
-        if len(matrix) != len(self.vocabulary.keys):
+        if len(matrix) != len(self.vocabulary):
             with self.editing:  # Another thread may be adding keys.
                 if len(matrix := self.rows.values) != len(self.vocabulary):
                     raise ValueError(f"there are {len(self.vocabulary)} keys but {len(matrix)} rows in vectors")
@@ -43,7 +44,7 @@ class Table:
         """Whether this is a word that has no row, but has a vector from its n-grams."""
         if self.bags is None or not isinstance(key, str) or not self.bags.ngrams.bucket:
             return False
-        return key not in self.vocabulary.index
+        return key not in self.vocabulary
 
     def vector(self, key: Any, norm: bool = False) -> Array:
         if self.bags is not None and self.is_unseen(key):
@@ -206,6 +207,7 @@ class Table:
             if parts.shape != (ngrams.bucket + len(vocabulary), vectors.shape[1]):
                 raise ValueError("its n-gram rows do not fit its words")
         table = cls(vocabulary, Rows(vectors, contents.constant and not vectors.flags.writeable), bags)
+        searchable(sections, "vectors", table.rows)
         table.locks, table.next_index, table.diverged = (
             sections["locks"],
             meta["next_index"],
