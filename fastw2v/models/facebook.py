@@ -93,10 +93,10 @@ def save_facebook_model(model: FastText, path: File, encoding: str = "utf-8") ->
     ValueError
         If the encoding differs, a word holds a NUL, or training diverged.
     """
-    if not isinstance(model, FastText) or not (bags := model.wv.table.bags):
+    if not isinstance(model, FastText) or not (bags := model.wv.table.subwords):
         raise TypeError(f"only a FastText model can be written in fastText's format, not {type(model).__name__}")
-    if codecs.lookup(encoding).name != codecs.lookup(bags.ngrams.encoding).name:
-        raise ValueError(f"the n-grams were hashed in {bags.ngrams.encoding}, so encoding must be that")
+    if codecs.lookup(encoding).name != codecs.lookup(bags.scheme.encoding).name:
+        raise ValueError(f"the n-grams were hashed in {bags.scheme.encoding}, so encoding must be that")
     table, sections = model.wv.table, model.outputs.sections()
     refuse_diverged(table.diverged)
     table.reconcile()

@@ -111,10 +111,6 @@ class FastText(Word2Vec):
         return FastTextKeyedVectors(settings.vector_size, ngrams.min_n, ngrams.max_n, ngrams.bucket)
 
     @property
-    def _ngrams(self) -> NGrams | None:
-        return bags.ngrams if (bags := self.wv.table.bags) else None
-
-    @property
     def min_n(self) -> int:
         """The shortest n-gram, in characters."""
         return self.wv.min_n

@@ -53,6 +53,13 @@ def row_blocks(array: Array, size: int = 1 << 22) -> list[slice]:
     return [slice(start, min(start + step, len(array))) for start in range(0, len(array), step)]
 
 
+def picked_lists(starts: Array, values: Array, picks: Array) -> tuple[Array, Array]:
+    """Some of the lists ``values[starts[i]:starts[i + 1]]``, in the same form."""
+    sizes = starts[picks + 1] - starts[picks]
+    own = np.append(0, np.cumsum(sizes))
+    return own, values[np.repeat(starts[picks] - own[:-1], sizes) + np.arange(own[-1])]
+
+
 def randomize(rows: Array, seed: int | list[int], workers: int = 1, scale: float = 1) -> None:
     """Fill rows uniformly within scale / dimensions of zero. These are gensim's draws, with any number of workers."""
 

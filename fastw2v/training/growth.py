@@ -10,7 +10,8 @@ from ..support import limits
 from ..support.hints import Array, Key
 from ..support.rows import Rows, randomize
 from ..vectors import rare
-from ..vectors.bags import Bags, NGrams
+from ..vectors.bags import NGrams, bags_for
+from ..vectors.features import Features
 from ..vectors.table import Table
 from ..vectors.vocabulary import Vocabulary
 from .settings import Settings
@@ -18,17 +19,29 @@ from .settings import Settings
 logger = logging.getLogger(__name__)
 
 
-def start_table(settings: Settings, keys: list[Key], counts: Array, ngrams: NGrams | None) -> Table:
+def start_table(settings: Settings, keys: list[Key], counts: Array, scheme: NGrams | Features | None) -> Table:
     """Untrained vectors for these keys."""
-    settings.require_room(len(keys), ngrams.bucket if ngrams else None)
+    settings.require_room(len(keys), None if scheme is None else scheme.bucket)
     vocabulary, size, threads = Vocabulary(keys, {"count": counts}), settings.vector_size, settings.threads
     table = Table(vocabulary, Rows.zeros(len(keys), size, threads))
-    if ngrams:
-        table.bags = Bags(ngrams, vocabulary, Rows.zeros(ngrams.bucket + len(keys), size, threads))
-    randomize((table.bags.parts if table.bags else table.rows).values, settings.seed, threads)
+    if scheme is not None:
+        table.bags = bags_for(scheme, vocabulary, Rows.zeros(scheme.bucket + len(keys), size, threads))
+    first = scheme.bucket if isinstance(scheme, Features) else 0  # Features stay zeros until they are trained.
+    randomize((table.bags.parts if table.bags else table.rows).values[first:], settings.seed, threads)
     if table.bags:
         table.bags.show(table.rows, np.arange(len(keys)))
     return table
+
+
+def _check_overlap(features: Features, keys: list[Key]) -> None:
+    listed = sum(key in features for key in keys)
+    if keys and not listed:
+        example = f"such as {next(iter(features))!r}" if features else "of which there are none"
+        raise ValueError(
+            f"no item of the corpus, such as {keys[0]!r}, is among the items with features, {example}. "
+            "Pass {item: [feature, ...]}, or a table with a column named item."
+        )
+    logger.info("%d of %d items are listed with features", listed, len(keys))
 
 
 def threshold(settings: Settings, counts: Array, earlier: float = 0) -> float:
@@ -38,7 +51,7 @@ def threshold(settings: Settings, counts: Array, earlier: float = 0) -> float:
 
 
 def first_table(
-    settings: Settings, lexicon: Lexicon, counts: Array, trim_rule: TrimRule | None, ngrams: NGrams | None
+    settings: Settings, lexicon: Lexicon, counts: Array, trim_rule: TrimRule | None, scheme: NGrams | Features | None
 ) -> tuple[Table, float]:
     """Untrained vectors for the frequent words of a corpus, and the count that they needed."""
     least = threshold(settings, counts)
@@ -47,7 +60,9 @@ def first_table(
     keys, kept, waiting[ids] = lexicon.keys(ids), counts[ids], False
     if settings.null_word and "\0" not in keys:
         keys, kept = [*keys, "\0"], np.append(kept, 1)
-    table = start_table(settings, keys, kept, ngrams)
+    if isinstance(scheme, Features):
+        _check_overlap(scheme, keys)
+    table = start_table(settings, keys, kept, scheme)
     sections = rare.pack(lexicon, np.flatnonzero(waiting), counts[waiting], limits.MOST_RARE_KEYS)
     table.vocabulary.rare = rare.RareCounts(sections)
     logger.info("kept %d of %d distinct words in %d tokens", len(ids), len(counts), counts.sum())
@@ -67,7 +82,7 @@ def grow_table(
         least = threshold(settings, totals, earlier)
         ids = retained_ids(lexicon, totals, least, trim_rule)
         new = ids[rows[ids] < 0]
-        settings.require_room(old + len(new), bags.ngrams.bucket if bags else None)
+        settings.require_room(old + len(new), bags.scheme.bucket if bags else None)
         table.append(lexicon.keys(new))
         rows[new] = np.arange(old, old + len(new))
         vocabulary.attribute("count", totals.dtype)[rows[rows >= 0]] += totals[rows >= 0]
@@ -75,8 +90,8 @@ def grow_table(
         if len(new):
             start = np.empty((len(new), table.size), np.float32)
             randomize(start, [settings.seed, old])
-            if bags:  # A new word starts near what its n-grams say.
-                bags.parts.write(bags.ngrams.bucket + rows[new], start)
+            if bags:  # A new word starts near what its n-grams or its features say.
+                bags.parts.write(bags.scheme.bucket + rows[new], start)
             table.rows.write(rows[new], bags.compose(rows[new]) if bags else start)
     logger.info("added %d of %d distinct words in %d tokens", len(new), len(counts), counts.sum())
     return least

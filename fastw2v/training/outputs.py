@@ -6,8 +6,10 @@ from typing import Any
 import numpy as np
 
 from ..corpus.sampling import Noise
+from ..support import tuning
 from ..support.hints import Array
 from ..support.rows import Rows, randomize
+from ..vectors.bags import FeatureBags
 from ..vectors.table import Table
 from . import huffman
 from .settings import Settings
@@ -18,6 +20,27 @@ def _picked(rows: Rows, origins: Array, count: int) -> Rows:
     result, known = Rows.zeros(count, rows.values.shape[1]), np.flatnonzero(origins >= 0)
     result.values[known] = rows.values[origins[known]]
     return result
+
+
+def _guess_rows(outputs: Rows, table: Table, new: Array) -> None:
+    """Give new items the output rows that a linear fit on the trained items expects from their vectors.
+
+    Most trained scores are negative, so a row of zeros would put a new item near the top for everyone.
+    """
+    if not isinstance(table.bags, FeatureBags) or not len(new):
+        return
+    trained = table.vocabulary.counts > 0
+    trained[new] = False
+    known, vectors = np.flatnonzero(trained), table.matrix()
+    known = known[:: len(known) // tuning.FITTED_ITEMS + 1]
+    inputs, targets = vectors[known].astype(np.float64), outputs.values[known].astype(np.float64)
+    if not targets.any():
+        return
+    centre = inputs.mean(0)
+    inputs -= centre
+    products = inputs.T @ inputs
+    products += np.eye(len(centre)) * (tuning.FIT_RIDGE * products.diagonal().mean() or 1)
+    outputs.write(new, targets.mean(0) + (vectors[new] - centre) @ np.linalg.solve(products, inputs.T @ targets))
 
 
 class Outputs:
@@ -61,8 +84,10 @@ class Outputs:
             for rows in filter(None, (self.words, self.nodes)):
                 if len(rows.values) > count:
                     raise ValueError(f"the output weights have {len(rows.values)} rows, but wv.vectors {count}")
-                if len(rows.values) < count:
-                    rows.grow(count - len(rows.values))
+                if (old := len(rows.values)) < count:
+                    rows.grow(count - old)
+                    if rows is self.words:
+                        _guess_rows(rows, table, np.arange(old, count))
             if self.links is not None and len(self.links) < 2 * count - 1:
                 self.links = huffman.extend_tree(self.links, table.vocabulary.counts)
         return self
@@ -73,7 +98,9 @@ class Outputs:
         origins = np.array([old.get(key, -1) for key in table.vocabulary.keys], np.int64)
         if rows := self.words or self.nodes:
             origins[origins >= len(rows.values)] = -1  # These keys were added since the last alignment.
-        self.words = self.words and _picked(self.words, origins, len(origins))
+        if self.words:
+            self.words = _picked(self.words, origins, len(origins))
+            _guess_rows(self.words, table, np.flatnonzero(origins < 0))
         if self.nodes is None or self.links is None or not (origins >= 0).any():
             self.nodes = self.links = None
             return

@@ -1,18 +1,19 @@
-"""Keys as bags of rows: a word's vector is the mean of its own row and the rows of its character n-grams."""
+"""Keys as bags of rows: a key's vector is the mean of its own row and the rows of its n-grams or its features."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import asdict, dataclass
+from typing import Any, Self
 
 import numpy as np
 
 from .._native.text.ngrams import ngram_rows
 from ..support.checks import checked
-from ..support.hints import Array
+from ..support.hints import Array, Key
 from ..support.machine import usable_cpus
-from ..support.rows import Room, Rows
+from ..support.rows import Room, Rows, picked_lists
 from ..support.sums import row_sums
-from .vocabulary import Vocabulary
+from .features import Features
+from .vocabulary import KEY_TYPES, NUMERAL, Vocabulary
 
 LINE_END = "</s>"  # fastText gives this word no n-grams.
 
@@ -41,11 +42,15 @@ class NGrams:
         return starts, rows
 
 
-class Bags:
-    """One matrix with the n-grams' rows and then the words' own. Only this class computes E from it."""
+class Bags[Scheme: (NGrams, Features)]:
+    """One matrix with the shared rows and then the words' own. Only this class computes E from it.
 
-    def __init__(self, ngrams: NGrams, vocabulary: Vocabulary, parts: Rows) -> None:
-        self.ngrams, self.vocabulary, self.parts = ngrams, vocabulary, parts
+    The scheme says which of the shared rows each word has. A subclass adds what it knows of unseen words.
+    """
+
+    def __init__(self, scheme: Scheme, vocabulary: Vocabulary, parts: Rows) -> None:
+        self.scheme: Scheme = scheme
+        self.vocabulary, self.parts = vocabulary, parts
         self._room = Room()
         self._before_edits: Array | None = None
         self._agreed: tuple[Rows, int] | None = None  # E and its count of writes, when all its rows were composed.
@@ -59,10 +64,10 @@ class Bags:
     def lists(self) -> tuple[Array, Array]:
         """Where each word's rows start, and the rows."""
         words, listed, used = self.vocabulary.keys, len(self._starts) - 1, len(self._rows)
-        if len(self.parts.values) != self.ngrams.bucket + len(words):
-            raise ValueError("the keys were replaced by others that do not fit the n-grams' rows")
+        if len(self.parts.values) != self.scheme.bucket + len(words):
+            raise ValueError("the keys were replaced by others that do not fit the rows of the n-grams or features")
         if listed < len(words):
-            starts, rows = self.ngrams.rows_of(words[listed:], listed)
+            starts, rows = self.scheme.rows_of(words[listed:], listed)
             self._starts = self._room.extend("starts", self._starts, len(words) + 1)
             self._rows = self._room.extend("rows", self._rows, used + len(rows))
             self._starts[listed:], self._rows[used:] = starts + used, rows
@@ -70,21 +75,23 @@ class Bags:
 
     def _lists_of(self, words: Array) -> tuple[Array, Array]:
         starts, rows = self.lists()
-        if len(words) == len(starts) - 1:
-            return starts, rows
-        sizes = starts[words + 1] - starts[words]
-        own = np.append(0, np.cumsum(sizes))
-        return own, rows[np.repeat(starts[words] - own[:-1], sizes) + np.arange(own[-1])]
+        return (starts, rows) if len(words) == len(starts) - 1 else picked_lists(starts, rows, words)
 
     def compose(self, words: Array) -> Array:
         """The vectors of the words with these rising numbers."""
         return row_sums(self.parts.values, *self._lists_of(words), mean=True, workers=usable_cpus())
 
-    def unseen(self, word: str) -> Array:
-        """The vector of a word that has no row of its own."""
-        rows = self.ngrams.rows_of([word])[1]
-        vector: Array = self.parts.values[rows].sum(0) / np.float32(max(len(rows), 1))
-        return vector
+    def covers(self, key: Any) -> bool:
+        """Whether the shared rows alone give this key a vector."""
+        raise NotImplementedError
+
+    def unseen(self, key: Any) -> Array:
+        """The vector of a covered key that has no row of its own."""
+        raise NotImplementedError
+
+    def saved(self) -> tuple[dict[str, Any], dict[str, Any]]:
+        """The settings and the sections for a file."""
+        raise NotImplementedError
 
     def sharing_rows(self, words: Array) -> Array:
         """The words whose vectors move when these words are trained."""
@@ -119,7 +126,7 @@ class Bags:
         if not edited.any() and len(words) == len(vectors.values) and not self.handed_out:
             self._agreed = vectors, vectors.writes
         if edited.any():
-            own, sizes = self.ngrams.bucket + words[edited], np.diff(self.lists()[0])[words[edited], None]
+            own, sizes = self.scheme.bucket + words[edited], np.diff(self.lists()[0])[words[edited], None]
             self.parts.write(own, self.parts.values[own] + (wanted - composed)[edited] * sizes)
 
     def show(self, vectors: Rows, words: Array, locks: Array | None = None) -> None:
@@ -136,7 +143,78 @@ class Bags:
         vectors.write(slice(None) if whole else words, composed)
         self._agreed = (vectors, vectors.writes) if agrees else None
 
-    def take(self, vocabulary: Vocabulary, words: Array) -> Bags:
+    def take(self, vocabulary: Vocabulary, words: Array) -> Self:
         """Bags for a vocabulary that holds some of these words."""
-        bucket = self.ngrams.bucket
-        return Bags(self.ngrams, vocabulary, Rows(self.parts.values[np.append(np.arange(bucket), bucket + words)]))
+        rows = np.append(np.arange(self.scheme.bucket), self.scheme.bucket + words)
+        return type(self)(self.scheme, vocabulary, Rows(self.parts.values[rows]))
+
+
+class NGramBags(Bags[NGrams]):
+    """Every string has a vector, which is the mean of its n-grams' rows."""
+
+    def covers(self, key: Any) -> bool:
+        return isinstance(key, str) and self.scheme.bucket > 0
+
+    def unseen(self, key: Any) -> Array:
+        rows = self.scheme.rows_of([key])[1]
+        vector: Array = self.parts.values[rows].sum(0) / np.float32(max(len(rows), 1))
+        return vector
+
+    def saved(self) -> tuple[dict[str, Any], dict[str, Any]]:
+        parts = self.parts.values
+        # Before there is a vocabulary, the n-grams' rows are gigabytes of zeros.
+        return {"subwords": asdict(self.scheme)}, {"parts": parts if len(self.vocabulary) or parts.any() else parts[:0]}
+
+
+class FeatureBags(Bags[Features]):
+    """A feature's row is zeros until it is trained. So is the own row of an item that was never seen."""
+
+    def key_for(self, item: str) -> Key:
+        """The key of a listed item, which is an integer where the vocabulary's keys are."""
+        integers = self.vocabulary.has_integers() and item not in self.vocabulary.index
+        return int(item) if integers and NUMERAL.fullmatch(item) and str(int(item)) == item else item
+
+    def covers(self, key: Any) -> bool:
+        if not (isinstance(key, KEY_TYPES) and key in self.scheme and key == self.key_for(str(key))):
+            return False
+        return bool(self.parts.values[self.scheme.own_rows(key)].any())
+
+    def of_features(self, names: list[str]) -> Array:
+        """The vector of an unseen item with these distinct features."""
+        rows = self.parts.values[[self.scheme.numbers[name] for name in names if name in self.scheme.numbers]]
+        if not rows.any():
+            like = f". The model's features look like {self.scheme.names[0]!r}" if self.scheme.names else ""
+            raise KeyError(f"no trained item has any of the features {names!r:.200}{like}")
+        # Counting the empty own row keeps a guess shorter than a trained vector, so it weighs less in a history.
+        vector: Array = rows.sum(0) / np.float32(len(names) + 1)
+        return vector
+
+    def unseen(self, key: Any) -> Array:
+        return self.of_features(self.scheme[key])
+
+    def updated(self, changes: Features, vectors: Rows) -> FeatureBags:
+        """Bags in which these items have these features. Only the vectors of items that were never trained follow."""
+        scheme, old, parts = self.scheme.updated(changes), self.scheme.bucket, self.parts
+        if scheme.bucket > old:
+            parts = Rows(np.insert(parts.values, np.full(scheme.bucket - old, old), 0, axis=0))
+        bags, index = FeatureBags(scheme, self.vocabulary, parts), self.vocabulary.index
+        words = np.unique(np.array([index.get(self.key_for(item), -1) for item in changes], np.int64))
+        words = words[words >= 0]
+        trained = parts.values[scheme.bucket + words].any(1)
+        if trained.any():
+            bags.take_in(vectors, words[trained])
+        if not trained.all():
+            bags.show(vectors, words[~trained])
+        return bags
+
+    def saved(self) -> tuple[dict[str, Any], dict[str, Any]]:
+        return {}, {"parts": self.parts.values} | self.scheme.sections()
+
+
+type AnyBags = NGramBags | FeatureBags
+
+
+def bags_for(scheme: NGrams | Features, vocabulary: Vocabulary, parts: Rows) -> AnyBags:
+    if isinstance(scheme, NGrams):
+        return NGramBags(scheme, vocabulary, parts)
+    return FeatureBags(scheme, vocabulary, parts)

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..support.hints import Array
 from ..support.rows import Rows
-from .bags import Bags, NGrams
+from .bags import NGramBags, NGrams
 from .keyed import KeyedVectors
 
 
@@ -31,27 +31,29 @@ class FastTextKeyedVectors(KeyedVectors):
     def __init__(self, vector_size: int, min_n: int = 3, max_n: int = 6, bucket: int = 0) -> None:
         super().__init__(vector_size)
         ngrams = NGrams(min_n, max_n, bucket)
-        self.table.bags = Bags(ngrams, self.table.vocabulary, Rows(np.zeros((ngrams.bucket, vector_size), np.float32)))
+        parts = Rows(np.zeros((ngrams.bucket, vector_size), np.float32))
+        self.table.bags = NGramBags(ngrams, self.table.vocabulary, parts)
 
     @property
-    def _bags(self) -> Bags:
-        assert self.table.bags
-        return self.table.bags
+    def _bags(self) -> NGramBags:
+        bags = self.table.subwords
+        assert bags
+        return bags
 
     @property
     def min_n(self) -> int:
         """The shortest n-gram, in characters."""
-        return self._bags.ngrams.min_n
+        return self._bags.scheme.min_n
 
     @property
     def max_n(self) -> int:
         """The longest n-gram, in characters."""
-        return self._bags.ngrams.max_n
+        return self._bags.scheme.max_n
 
     @property
     def bucket(self) -> int:
         """The number of rows that the n-grams are hashed into."""
-        return self._bags.ngrams.bucket
+        return self._bags.scheme.bucket
 
     @property
     def vectors_ngrams(self) -> Array:
@@ -68,9 +70,7 @@ class FastTextKeyedVectors(KeyedVectors):
         self._bags.show(self.table.rows, np.arange(len(self)))
 
     def __contains__(self, key: Any) -> bool:
-        return (
-            isinstance(key, str) and self._table.bags is not None and self._table.bags.ngrams.bucket > 0
-        ) or super().__contains__(key)
+        return (self._table.bags is not None and self._table.bags.covers(key)) or super().__contains__(key)
 
     def get_vector(self, key: Any, norm: bool = False) -> Array:
         return self.table.vector(key, norm) if self.table.is_unseen(key) else super().get_vector(key, norm)
@@ -95,4 +95,4 @@ class FastTextKeyedVectors(KeyedVectors):
         return self.get_mean_vector(self.tokenize(sentence) if isinstance(sentence, str) else sentence)
 
 
-KeyedVectors.WITH_SUBWORDS = FastTextKeyedVectors
+KeyedVectors.WITH_BAGS[NGramBags] = FastTextKeyedVectors

@@ -2,7 +2,6 @@
 
 import threading
 from collections.abc import Mapping
-from dataclasses import asdict
 from typing import Any
 
 import numpy as np
@@ -10,14 +9,15 @@ import numpy as np
 from ..formats.native import Contents
 from ..support.hints import Array, Key
 from ..support.rows import Room, Rows, unit
-from .bags import Bags, NGrams
+from . import features
+from .bags import AnyBags, FeatureBags, NGramBags, NGrams, bags_for
 from .vocabulary import KEY_TYPES, Vocabulary, plain_key, plain_keys
 
 
 class Table:
     """Removals wait until something needs the rows' numbers, so that a loop of them moves the matrix only once."""
 
-    def __init__(self, vocabulary: Vocabulary, rows: Rows, bags: Bags | None = None) -> None:
+    def __init__(self, vocabulary: Vocabulary, rows: Rows, bags: AnyBags | None = None) -> None:
         self.vocabulary, self.rows, self.bags = vocabulary, rows, bags
         self.locks: Array = np.ones(1, np.float32)  # One factor on training's changes, or one for each key.
         self.next_index = len(vocabulary)  # The first row that was made without a key and is still empty.
@@ -30,6 +30,11 @@ class Table:
     def size(self) -> int:
         return int(self.rows.values.shape[1])
 
+    @property
+    def subwords(self) -> NGramBags | None:
+        """The bags, if they are of n-grams."""
+        return self.bags if isinstance(self.bags, NGramBags) else None
+
     def matrix(self) -> Array:
         """E as it lies, which may be with gaps between the rows."""
         matrix = self.rows.values
@@ -40,10 +45,10 @@ class Table:
         return matrix
 
     def is_unseen(self, key: Any) -> bool:
-        """Whether this is a word that has no row, but has a vector from its n-grams."""
-        if self.bags is None or not isinstance(key, str) or not self.bags.ngrams.bucket:
+        """Whether this is a key that has no row, but has a vector from its n-grams or its features."""
+        if self.bags is None or not isinstance(key, KEY_TYPES):
             return False
-        return key not in self.vocabulary.index
+        return key not in self.vocabulary.index and self.bags.covers(key)
 
     def vector(self, key: Any, norm: bool = False) -> Array:
         if self.bags is not None and self.is_unseen(key):
@@ -55,7 +60,12 @@ class Table:
     def vectors(self, keys: Any) -> Array:
         if self.bags is None:
             return self.matrix()[self.vocabulary.rows(keys, numbered=True)]
-        return np.array([self.vector(key) for key in plain_keys(keys)], np.float32).reshape(-1, self.size)
+        rows = self.vocabulary.rows(keys := plain_keys(keys), -1, numbered=True)
+        vectors = np.empty((len(rows), self.size), np.float32)
+        vectors[rows >= 0] = self.matrix()[rows[rows >= 0]]
+        for place in np.flatnonzero(rows < 0).tolist():
+            vectors[place] = self.vector(keys[place])
+        return vectors
 
     def have_vectors(self, keys: list[Any], numbered: bool = True) -> Array:
         """For each key, whether `vector` has an answer."""
@@ -69,7 +79,7 @@ class Table:
             if not keys:
                 return
             if self.bags:
-                self.bags.ngrams.rows_of(keys)  # This refuses integers before anything has changed.
+                self.bags.scheme.rows_of(keys)  # N-grams refuse integers before anything has changed.
                 self.bags.parts.grow(len(keys))
             self.rows.grow(len(keys))
             if len(self.locks) == old > 1 or (old == 1 and self.locks[0] != 1):
@@ -138,6 +148,14 @@ class Table:
         if self.rows.in_training or (self.bags and self.bags.parts.in_training):
             raise RuntimeError("keys cannot be removed or sorted during an epoch: do it in a callback")
 
+    def set_features(self, changes: features.Features) -> None:
+        with self.editing:
+            assert isinstance(self.bags, FeatureBags)
+            if self.bags.parts.in_training:
+                raise RuntimeError("features cannot be changed during an epoch: do it in a callback")
+            self.reconcile()
+            self.bags = self.bags.updated(changes, self.rows)
+
     def rearranged(self, rows: Array) -> Table:
         """The table that follows this one when only these rows stay, in this order."""
         table = self.take(rows)
@@ -181,9 +199,8 @@ class Table:
             for name, values in vocabulary.attributes.items():
                 sections[f"attribute:{name}"] = values if values.dtype.kind in "biufc" else {"values": values}
             if self.bags:
-                parts, meta["subwords"] = self.bags.parts.values, asdict(self.bags.ngrams)
-                # Before there is a vocabulary, the n-grams' rows are gigabytes of zeros.
-                sections["parts"] = parts if len(vocabulary) or parts.any() else parts[:0]
+                settings, parts = self.bags.saved()
+                meta, sections = meta | settings, sections | parts
             return Contents("KeyedVectors", meta, sections)
 
     @classmethod
@@ -198,13 +215,14 @@ class Table:
         }
         vocabulary, vectors, bags = Vocabulary(sections["keys"], attributes), sections["vectors"], None
         if "parts" in sections:
-            ngrams, parts = NGrams(**meta["subwords"]), sections["parts"]
+            listed, parts = [sections[name] for name in features.SECTIONS if name in sections], sections["parts"]
+            scheme = features.Features(*listed) if listed else NGrams(**meta["subwords"])
             if not len(parts) and not len(vocabulary):
-                parts = np.zeros((ngrams.bucket, parts.shape[1]), np.float32)
-            bags = Bags(ngrams, vocabulary, Rows(parts))
+                parts = np.zeros((scheme.bucket, parts.shape[1]), np.float32)
+            bags = bags_for(scheme, vocabulary, Rows(parts))
             vectors = bags.compose(np.arange(len(vocabulary))) if vectors is None else vectors
-            if parts.shape != (ngrams.bucket + len(vocabulary), vectors.shape[1]):
-                raise ValueError("its n-gram rows do not fit its words")
+            if parts.shape != (scheme.bucket + len(vocabulary), vectors.shape[1]):
+                raise ValueError("its rows for n-grams or features do not fit its keys")
         table = cls(vocabulary, Rows(vectors, contents.constant and not vectors.flags.writeable), bags)
         table.locks, table.next_index, table.diverged = (
             sections["locks"],
