@@ -19,6 +19,7 @@ from ..support.hints import File
 from ..support.machine import usable_cpus
 from ..support.outputs import check_outputs
 from ..support.paths import compression_of, local_path, name_of
+from ..vectors.compression import size_in_bytes
 from .common import Arguments, Parser, add_command, report
 
 FORMATS = ("fastw2v", "text", "binary", "glove", "fasttext", "gensim", "parquet", *exports.FILES)
@@ -155,6 +156,12 @@ def check_output(args: Arguments, inputs: Sequence[File]) -> None:
         check_outputs([args.output], inputs)
 
 
+def _format_of(path: str, is_fasttext: bool) -> str:
+    name = name_of(path).lower().removesuffix(compression_of(path) or "")
+    usual = FORMAT_OF_EXTENSION | ({".bin": "fasttext"} if is_fasttext else {})
+    return usual.get(os.path.splitext(name)[1], "fastw2v")
+
+
 def write_any(model: Any, path: str, chosen: str | None) -> str:
     """Write a model or its vectors in any format.
 
@@ -179,9 +186,7 @@ def write_any(model: Any, path: str, chosen: str | None) -> str:
     OSError
         If the file cannot be written.
     """
-    name = name_of(path).lower().removesuffix(compression_of(path) or "")
-    usual = FORMAT_OF_EXTENSION | ({".bin": "fasttext"} if isinstance(model, FastText) else {})
-    chosen = chosen or usual.get(os.path.splitext(name)[1], "fastw2v")
+    chosen = chosen or _format_of(path, isinstance(model, FastText))
     if chosen == "fastw2v":
         model.save(path)
     elif chosen == "fasttext":
@@ -197,7 +202,7 @@ def write_any(model: Any, path: str, chosen: str | None) -> str:
 
 
 def convert(args: Arguments) -> None:
-    """Write a model or vector file in another format.
+    """Write a model or vector file in another format, or compress its vectors.
 
     Parameters
     ----------
@@ -205,7 +210,13 @@ def convert(args: Arguments) -> None:
         The parsed command line.
     """
     check_output(args, files_of(args.model))
-    model = open_any(args, whole_model=True)
+    limit = None if args.max_size is None else size_in_bytes(args.max_size)
+    if limit and (chosen := args.format or _format_of(args.output, False)) != "fastw2v":
+        raise ValueError(
+            f"--max-size needs fastw2v's own format, not {chosen}: rename the output, or add --format fastw2v"
+        )
+    model = open_any(args, whole_model=not limit)
+    model = model.compress(limit) if limit else model
     wv = vectors_of(model)
     written = write_any(model, args.output, args.format)
     result = {"output": name_of(args.output), "format": written, "keys": len(wv), "vector_size": wv.vector_size}
@@ -249,4 +260,5 @@ def add_commands(commands: Any) -> None:
     add_input(parser)
     parser.add_argument("output")
     add_format(parser)
+    parser.add_argument("--max-size", metavar="SIZE", help="compress the vectors into at most this size, such as 10MB")
     add_input(add_command(commands, info), optional=True)

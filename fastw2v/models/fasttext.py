@@ -1,13 +1,15 @@
 """FastText: word2vec in which a word's input is the mean of its own row and its character n-grams' rows."""
 
 from collections.abc import Callable, Iterable
-from typing import Any
+from typing import Any, Self
 
 from ..corpus.selection import TrimRule
+from ..formats.native import Contents
 from ..support import tuning
 from ..support.hints import Path
 from ..training.settings import Settings
 from ..vectors.bags import NGrams
+from ..vectors.stored_parts import Origin
 from ..vectors.subword_vectors import FastTextKeyedVectors
 from .word2vec import Word2Vec
 
@@ -109,6 +111,13 @@ class FastText(Word2Vec):
         ngrams = self._wanted_ngrams
         settings.require_room(0, ngrams.bucket)
         return FastTextKeyedVectors(settings.vector_size, ngrams.min_n, ngrams.max_n, ngrams.bucket)
+
+    @classmethod
+    def from_contents(cls, contents: Contents) -> Self:
+        self = super().from_contents(contents)
+        if (bags := self.wv.table.subwords) and bags.origin is None:  # With it, an older model is saved small too.
+            bags.origin = Origin.of_seed(self.seed)
+        return self
 
     @property
     def min_n(self) -> int:

@@ -12,6 +12,7 @@ from ..support.rows import Rows, randomize
 from ..vectors import rare
 from ..vectors.bags import NGrams, bags_for
 from ..vectors.features import Features
+from ..vectors.stored_parts import Origin
 from ..vectors.table import Table
 from ..vectors.vocabulary import Vocabulary
 from .settings import Settings
@@ -25,7 +26,8 @@ def start_table(settings: Settings, keys: list[Key], counts: Array, scheme: NGra
     vocabulary, size, threads = Vocabulary(keys, {"count": counts}), settings.vector_size, settings.threads
     table = Table(vocabulary, Rows.zeros(len(keys), size, threads))
     if scheme is not None:
-        table.bags = bags_for(scheme, vocabulary, Rows.zeros(scheme.bucket + len(keys), size, threads))
+        parts = Rows.zeros(scheme.bucket + len(keys), size, threads)
+        table.bags = bags_for(scheme, vocabulary, parts, Origin.of_seed(settings.seed))
     first = scheme.bucket if isinstance(scheme, Features) else 0  # Features stay zeros until they are trained.
     randomize((table.bags.parts if table.bags else table.rows).values[first:], settings.seed, threads)
     if table.bags:

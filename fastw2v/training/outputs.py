@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..corpus.sampling import Noise
+from ..formats.serving import searchable
 from ..support import tuning
 from ..support.hints import Array
 from ..support.rows import Rows, randomize
@@ -51,7 +52,7 @@ class Outputs:
         self._vocabulary, self._lock = table.vocabulary, threading.Lock()
         self._noise: Noise | None = None
         sections = sections or {}
-        self.words = Rows(sections["outputs"]) if "outputs" in sections else None
+        self.words = searchable(sections, "outputs", Rows(sections["outputs"])) if "outputs" in sections else None
         self.nodes = Rows(sections["nodes"]) if "nodes" in sections else None
         self.links: Array | None = None
         if self.nodes:

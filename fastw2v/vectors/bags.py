@@ -1,5 +1,6 @@
 """Keys as bags of rows: a key's vector is the mean of its own row and the rows of its n-grams or its features."""
 
+import threading
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Any, Self
@@ -12,8 +13,11 @@ from ..support.hints import Array, Key
 from ..support.machine import usable_cpus
 from ..support.rows import Room, Rows, picked_lists
 from ..support.sums import row_sums
-from .features import Features
+from .features import SECTIONS, Features
+from .stored_parts import CodedParts, Origin, SparseParts
 from .vocabulary import KEY_TYPES, NUMERAL, Vocabulary
+
+type Parts = Rows | SparseParts | CodedParts
 
 LINE_END = "</s>"  # fastText gives this word no n-grams.
 
@@ -48,13 +52,41 @@ class Bags[Scheme: (NGrams, Features)]:
     The scheme says which of the shared rows each word has. A subclass adds what it knows of unseen words.
     """
 
-    def __init__(self, scheme: Scheme, vocabulary: Vocabulary, parts: Rows) -> None:
+    def __init__(self, scheme: Scheme, vocabulary: Vocabulary, parts: Parts, origin: Origin | None = None) -> None:
+        """`origin` is what drew the starting values of the n-grams' rows, if that is known."""
         self.scheme: Scheme = scheme
-        self.vocabulary, self.parts = vocabulary, parts
+        self.vocabulary, self.origin, self._parts = vocabulary, origin, parts
+        self._expanding = threading.Lock()
         self._room = Room()
         self._before_edits: Array | None = None
         self._agreed: tuple[Rows, int] | None = None  # E and its count of writes, when all its rows were composed.
         self.forget_lists()
+
+    @property
+    def parts(self) -> Rows:
+        """The whole matrix. A file may hold only some of its rows, and the others are made when this is first used."""
+        with self._expanding:
+            if not isinstance(self._parts, Rows):
+                self._parts = self._parts.expanded()
+            return self._parts
+
+    @property
+    def in_training(self) -> bool:
+        return isinstance(self._parts, Rows) and self._parts.in_training
+
+    def shared(self, rows: Array) -> Array:
+        """Some of the shared rows. This never makes the whole matrix."""
+        parts = self._parts
+        return parts.values[rows] if isinstance(parts, Rows) else parts.gather(rows)
+
+    def _touched(self, parts: Rows) -> Array | None:
+        """The shared rows that left their starting values, or None if that would save little."""
+        return None
+
+    def trained_rows(self) -> Array:
+        """The shared rows that training may have changed."""
+        rows = self._touched(parts) if isinstance(parts := self._parts, Rows) else parts.kept
+        return np.arange(self.scheme.bucket) if rows is None else rows
 
     def forget_lists(self) -> None:
         """The words have been renamed."""
@@ -145,8 +177,12 @@ class Bags[Scheme: (NGrams, Features)]:
 
     def take(self, vocabulary: Vocabulary, words: Array) -> Self:
         """Bags for a vocabulary that holds some of these words."""
-        rows = np.append(np.arange(self.scheme.bucket), self.scheme.bucket + words)
-        return type(self)(self.scheme, vocabulary, Rows(self.parts.values[rows]))
+        parts, bucket = self._parts, self.scheme.bucket
+        if isinstance(parts, Rows):
+            parts = Rows(parts.values[np.append(np.arange(bucket), bucket + words)])
+        else:
+            parts = parts.take(words)
+        return type(self)(self.scheme, vocabulary, parts, self.origin)
 
 
 class NGramBags(Bags[NGrams]):
@@ -157,13 +193,27 @@ class NGramBags(Bags[NGrams]):
 
     def unseen(self, key: Any) -> Array:
         rows = self.scheme.rows_of([key])[1]
-        vector: Array = self.parts.values[rows].sum(0) / np.float32(max(len(rows), 1))
+        vector: Array = self.shared(rows).sum(0) / np.float32(max(len(rows), 1))
         return vector
 
+    @property
+    def _likely_origin(self) -> Origin:
+        """Older files do not say. A wrong guess loses nothing, since each row is compared with what it gives."""
+        return self.origin or Origin.of_seed(1)
+
+    def _touched(self, parts: Rows) -> Array | None:
+        return self._likely_origin.touched(parts.values[: self.scheme.bucket])
+
     def saved(self) -> tuple[dict[str, Any], dict[str, Any]]:
-        parts = self.parts.values
+        parts, origin, bucket = self._parts, self.origin, self.scheme.bucket
+        if isinstance(parts, Rows) and (kept := self._touched(parts)) is not None:
+            origin = self._likely_origin
+            parts = SparseParts(bucket, kept, parts.values[kept], parts.values[bucket:], origin)
+        settings = {"subwords": asdict(self.scheme), "origin": origin and list(map(hex, origin))}
+        if not isinstance(parts, Rows):
+            return settings, parts.sections()
         # Before there is a vocabulary, the n-grams' rows are gigabytes of zeros.
-        return {"subwords": asdict(self.scheme)}, {"parts": parts if len(self.vocabulary) or parts.any() else parts[:0]}
+        return settings, {"parts": parts.values if len(self.vocabulary) or parts.values.any() else parts.values[:0]}
 
 
 class FeatureBags(Bags[Features]):
@@ -171,17 +221,18 @@ class FeatureBags(Bags[Features]):
 
     def key_for(self, item: str) -> Key:
         """The key of a listed item, which is an integer where the vocabulary's keys are."""
-        integers = self.vocabulary.has_integers() and item not in self.vocabulary.index
+        integers = self.vocabulary.has_integers() and item not in self.vocabulary
         return int(item) if integers and NUMERAL.fullmatch(item) and str(int(item)) == item else item
 
     def covers(self, key: Any) -> bool:
         if not (isinstance(key, KEY_TYPES) and key in self.scheme and key == self.key_for(str(key))):
             return False
-        return bool(self.parts.values[self.scheme.own_rows(key)].any())
+        return bool(self.shared(self.scheme.own_rows(key)).any())
 
     def of_features(self, names: list[str]) -> Array:
         """The vector of an unseen item with these distinct features."""
-        rows = self.parts.values[[self.scheme.numbers[name] for name in names if name in self.scheme.numbers]]
+        numbers = self.scheme.numbers
+        rows = self.shared(np.array([numbers[name] for name in names if name in numbers], np.int32))
         if not rows.any():
             like = f". The model's features look like {self.scheme.names[0]!r}" if self.scheme.names else ""
             raise KeyError(f"no trained item has any of the features {names!r:.200}{like}")
@@ -208,13 +259,35 @@ class FeatureBags(Bags[Features]):
         return bags
 
     def saved(self) -> tuple[dict[str, Any], dict[str, Any]]:
-        return {}, {"parts": self.parts.values} | self.scheme.sections()
+        parts = self._parts
+        return {}, ({"parts": parts.values} if isinstance(parts, Rows) else parts.sections()) | self.scheme.sections()
 
 
 type AnyBags = NGramBags | FeatureBags
 
 
-def bags_for(scheme: NGrams | Features, vocabulary: Vocabulary, parts: Rows) -> AnyBags:
+def bags_for(scheme: NGrams | Features, vocabulary: Vocabulary, parts: Parts, origin: Origin | None = None) -> AnyBags:
     if isinstance(scheme, NGrams):
-        return NGramBags(scheme, vocabulary, parts)
+        return NGramBags(scheme, vocabulary, parts, origin)
     return FeatureBags(scheme, vocabulary, parts)
+
+
+def saved_bags(meta: dict[str, Any], sections: dict[str, Any], vocabulary: Vocabulary, size: int) -> AnyBags | None:
+    """The bags that `Bags.saved` described, if a file has any. Its vectors have `size` dimensions."""
+    if "parts" not in sections and "kept" not in sections:
+        return None
+    listed = [sections[name] for name in SECTIONS if name in sections]
+    scheme = Features(*listed) if listed else NGrams(**meta["subwords"])
+    origin = Origin(*(int(number, 16) % 2**128 for number in meta["origin"])) if meta.get("origin") else None
+    if "codes:shared" in sections:
+        return bags_for(scheme, vocabulary, CodedParts.from_sections(sections, scheme.bucket, size))
+    parts: Rows | SparseParts
+    if origin and "kept" in sections:
+        parts = SparseParts.from_sections(sections, scheme.bucket, origin)
+    elif len(sections["parts"]) or len(vocabulary):
+        parts = Rows(sections["parts"])
+    else:
+        parts = Rows(np.zeros((scheme.bucket, size), np.float32))
+    if (parts.values if isinstance(parts, Rows) else parts).shape != (scheme.bucket + len(vocabulary), size):
+        raise ValueError("its rows for n-grams or features do not fit its keys")
+    return bags_for(scheme, vocabulary, parts, origin)

@@ -7,10 +7,12 @@ from typing import Any
 import numpy as np
 
 from ..formats.native import Contents
+from ..formats.serving import searchable
 from ..support.hints import Array, Key
 from ..support.rows import Room, Rows, unit
-from . import features
-from .bags import AnyBags, FeatureBags, NGramBags, NGrams, bags_for
+from .bags import AnyBags, FeatureBags, NGramBags, saved_bags
+from .codes import CodedMatrix, CodedRows
+from .features import Features
 from .vocabulary import KEY_TYPES, Vocabulary, plain_key, plain_keys
 
 
@@ -38,7 +40,7 @@ class Table:
     def matrix(self) -> Array:
         """E as it lies, which may be with gaps between the rows."""
         matrix = self.rows.values
-        if len(matrix) != len(self.vocabulary.keys):
+        if len(matrix) != len(self.vocabulary):
             with self.editing:  # Another thread may be adding keys.
                 if len(matrix := self.rows.values) != len(self.vocabulary):
                     raise ValueError(f"there are {len(self.vocabulary)} keys but {len(matrix)} rows in vectors")
@@ -48,7 +50,7 @@ class Table:
         """Whether this is a key that has no row, but has a vector from its n-grams or its features."""
         if self.bags is None or not isinstance(key, KEY_TYPES):
             return False
-        return key not in self.vocabulary.index and self.bags.covers(key)
+        return key not in self.vocabulary and self.bags.covers(key)
 
     def vector(self, key: Any, norm: bool = False) -> Array:
         if self.bags is not None and self.is_unseen(key):
@@ -134,7 +136,8 @@ class Table:
         if self.bags and self.bags.handed_out:
             self.reconcile()
         vocabulary = self.vocabulary.take(rows)
-        table = Table(vocabulary, Rows(self.matrix()[rows]), self.bags and self.bags.take(vocabulary, rows))
+        coded = CodedRows(self.rows.matrix.picked(rows)) if isinstance(self.rows, CodedRows) else None
+        table = Table(vocabulary, coded or Rows(self.matrix()[rows]), self.bags and self.bags.take(vocabulary, rows))
         table.locks = np.asarray(self.locks)[rows] if len(self.locks) == len(self.vocabulary) else np.copy(self.locks)
         table.diverged = self.diverged
         return table
@@ -145,13 +148,13 @@ class Table:
             self.rows = Rows(np.frombuffer(matrix.tobytes(), matrix.dtype).reshape(matrix.shape), constant=True)
 
     def require_rest(self) -> None:
-        if self.rows.in_training or (self.bags and self.bags.parts.in_training):
+        if self.rows.in_training or (self.bags and self.bags.in_training):
             raise RuntimeError("keys cannot be removed or sorted during an epoch: do it in a callback")
 
-    def set_features(self, changes: features.Features) -> None:
+    def set_features(self, changes: Features) -> None:
         with self.editing:
             assert isinstance(self.bags, FeatureBags)
-            if self.bags.parts.in_training:
+            if self.bags.in_training:
                 raise RuntimeError("features cannot be changed during an epoch: do it in a callback")
             self.reconcile()
             self.bags = self.bags.updated(changes, self.rows)
@@ -196,6 +199,9 @@ class Table:
             vocabulary.fill_attributes(len(vocabulary))
             meta: dict[str, Any] = {"next_index": self.next_index, "diverged": self.diverged}
             sections = {"keys": list(vocabulary.keys), "vectors": self.matrix(), "locks": np.asarray(self.locks)}
+            if isinstance(self.rows, CodedRows):
+                del sections["vectors"]
+                meta["vector_size"], sections = self.size, sections | self.rows.matrix.sections("vectors")
             for name, values in vocabulary.attributes.items():
                 sections[f"attribute:{name}"] = values if values.dtype.kind in "biufc" else {"values": values}
             if self.bags:
@@ -213,17 +219,17 @@ class Table:
             for name, values in sections.items()
             if name.startswith("attribute:")
         }
-        vocabulary, vectors, bags = Vocabulary(sections["keys"], attributes), sections["vectors"], None
-        if "parts" in sections:
-            listed, parts = [sections[name] for name in features.SECTIONS if name in sections], sections["parts"]
-            scheme = features.Features(*listed) if listed else NGrams(**meta["subwords"])
-            if not len(parts) and not len(vocabulary):
-                parts = np.zeros((scheme.bucket, parts.shape[1]), np.float32)
-            bags = bags_for(scheme, vocabulary, Rows(parts))
-            vectors = bags.compose(np.arange(len(vocabulary))) if vectors is None else vectors
-            if parts.shape != (scheme.bucket + len(vocabulary), vectors.shape[1]):
-                raise ValueError("its rows for n-grams or features do not fit its keys")
-        table = cls(vocabulary, Rows(vectors, contents.constant and not vectors.flags.writeable), bags)
+        vocabulary = Vocabulary(sections["keys"], attributes)
+        rows: Rows | None = None
+        if "codes:vectors" in sections:
+            rows = CodedRows(CodedMatrix.from_sections(sections, "vectors", meta["vector_size"]))
+        elif (vectors := sections["vectors"]) is not None:
+            rows = searchable(sections, "vectors", Rows(vectors, contents.constant and not vectors.flags.writeable))
+        bags = saved_bags(meta, sections, vocabulary, (rows.values if rows else sections["parts"]).shape[1])
+        if rows is None:  # fastText's own files hold only the parts.
+            assert bags
+            rows = Rows(bags.compose(np.arange(len(vocabulary))))
+        table = cls(vocabulary, rows, bags)
         table.locks, table.next_index, table.diverged = (
             sections["locks"],
             meta["next_index"],

@@ -1,0 +1,3 @@
+from ...support.hints import Array
+
+def fill_rows(state: int, increment: int, rows: Array, out: Array) -> None: ...
