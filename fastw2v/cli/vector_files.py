@@ -2,6 +2,7 @@
 
 import argparse
 import glob
+import logging
 import os
 import platform
 from collections.abc import Sequence
@@ -19,8 +20,8 @@ from ..support.hints import File
 from ..support.machine import usable_cpus
 from ..support.outputs import check_outputs
 from ..support.paths import compression_of, local_path, name_of
-from ..vectors.compression import size_in_bytes
-from .common import Arguments, Parser, add_command, report
+from ..vectors import compression
+from .common import Arguments, Parser, add_command, notify, report
 
 FORMATS = ("fastw2v", "text", "binary", "glove", "fasttext", "gensim", "parquet", *exports.FILES)
 FORMAT_OF_EXTENSION = {".txt": "text", ".vec": "text", ".bin": "binary", ".parquet": "parquet"}
@@ -201,6 +202,24 @@ def write_any(model: Any, path: str, chosen: str | None) -> str:
     return chosen
 
 
+class _Notices(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        notify(record.getMessage())
+
+
+def _compressed(wv: KeyedVectors, limit: int) -> KeyedVectors:
+    """Compress, and show the user what the log says of it."""
+    logger, handler = compression.logger, _Notices()
+    level = logger.level
+    logger.addHandler(handler)
+    logger.setLevel(logging.INFO)
+    try:
+        return wv.compress(limit)
+    finally:
+        logger.removeHandler(handler)
+        logger.setLevel(level)
+
+
 def convert(args: Arguments) -> None:
     """Write a model or vector file in another format, or compress its vectors.
 
@@ -210,13 +229,13 @@ def convert(args: Arguments) -> None:
         The parsed command line.
     """
     check_output(args, files_of(args.model))
-    limit = None if args.max_size is None else size_in_bytes(args.max_size)
+    limit = None if args.max_size is None else compression.size_in_bytes(args.max_size)
     if limit and (chosen := args.format or _format_of(args.output, False)) != "fastw2v":
         raise ValueError(
             f"--max-size needs fastw2v's own format, not {chosen}: rename the output, or add --format fastw2v"
         )
     model = open_any(args, whole_model=not limit)
-    model = model.compress(limit) if limit else model
+    model = _compressed(model, limit) if limit else model
     wv = vectors_of(model)
     written = write_any(model, args.output, args.format)
     result = {"output": name_of(args.output), "format": written, "keys": len(wv), "vector_size": wv.vector_size}

@@ -279,7 +279,7 @@ def saved_bags(meta: dict[str, Any], sections: dict[str, Any], vocabulary: Vocab
     listed = [sections[name] for name in SECTIONS if name in sections]
     scheme = Features(*listed) if listed else NGrams(**meta["subwords"])
     origin = Origin(*(int(number, 16) % 2**128 for number in meta["origin"])) if meta.get("origin") else None
-    if "codes:shared" in sections:
+    if "favoured" in sections:
         return bags_for(scheme, vocabulary, CodedParts.from_sections(sections, scheme.bucket, size))
     parts: Rows | SparseParts
     if origin and "kept" in sections:

@@ -93,7 +93,7 @@ class CodedMatrix:
         self.coding = coding = Coding(size, bands.shape[1] // BAND, books is not None)
         self._bands, self._scales, self._books = bands, scales, books
         self.shape, self.size, self.nbytes = (len(scales), size), len(scales) * size, 4 * len(scales) * size
-        wanted = [(np.uint8, (-(-len(scales) // BAND), BAND * coding.width)), (np.uint16, (len(scales),))]
+        wanted: list[Any] = [(np.uint8, (-(-len(scales) // BAND), BAND * coding.width)), (np.uint16, (len(scales),))]
         wanted += [(np.float32, (len(coding.stages) * size, CENTROIDS))] * coding.products
         found = [(array.dtype, array.shape) for array in (bands, scales, books) if array is not None]
         if found != wanted or coding not in Coding.choices(size) or not (books is None or np.isfinite(books).all()):

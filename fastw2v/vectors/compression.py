@@ -5,6 +5,7 @@ import logging
 import re
 from bisect import bisect_right
 from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -29,7 +30,7 @@ if TYPE_CHECKING:
 logger = logging.getLogger(__name__)
 
 SIZE = re.compile(r"\s*(\d+\.?\d*|\.\d+)\s*(?:([kmgt])(i?))?b?\s*", re.IGNORECASE)
-HEADROOM = 1024  # The header's entries for the codes, and the padding of their sections, take fewer bytes than this.
+HEADROOM = 1536  # The header's entries for the codes, and the padding of their sections, take fewer bytes than this.
 
 
 def size_in_bytes(size: Any) -> int:
@@ -41,72 +42,114 @@ def size_in_bytes(size: Any) -> int:
     return int(check_number("max_bytes", size, 1, 1e30, False))
 
 
-class Plan(NamedTuple):
-    words: Coding
-    shared: Coding
-    kept: int  # This many of the shared rows are kept.
+class Tier(NamedTuple):
+    """Some rows with one coding."""
+
+    coding: Coding
+    rows: int
 
 
-def _least(size: int, bits: float) -> int:
-    """The width of a product code with so many bits for each value."""
-    return max(1, round(size * bits / 8))
+class Shared(NamedTuple):
+    """The most useful shared rows are kept in long codes, the next in short ones, and the others not at all."""
+
+    fine: Tier
+    coarse: Tier
+    bucket: int
+
+    @property
+    def kept(self) -> int:
+        return self.fine.rows + self.coarse.rows
+
+    def size(self) -> int:
+        lists = kept_bytes(self.kept, self.bucket) + kept_bytes(self.fine.rows, self.kept)
+        return lists + self.fine.coding.bytes_for(self.fine.rows) + self.coarse.coding.bytes_for(self.coarse.rows + 1)
+
+    @classmethod
+    def whole(cls, coding: Coding, count: int, bucket: int) -> Shared:
+        return cls(Tier(Coding.choices(coding.size)[1], 0), Tier(coding, count), bucket)
+
+    @classmethod
+    def within(cls, room: int, size: int, count: int, bucket: int) -> Shared:
+        """The best use of `room` bytes for `count` rows. One plan with fewer rows must be known to fit."""
+        fine, coarse = (_products(size, bits) for bits in (tuning.FINE_BITS, tuning.COARSE_BITS))
+        wholes = [whole for each in Coding.choices(size) if (whole := cls.whole(each, count, bucket)).size() <= room]
+        if wholes and wholes[0].coarse.coding.width >= fine.width:
+            return wholes[0]
+
+        def most(plan: Callable[[int], Shared]) -> Shared | None:
+            fitting = bisect_right(range(count + 1), room, key=lambda rows: plan(rows).size())
+            return plan(fitting - 1) if fitting else None
+
+        def split(kept: int, favoured: int) -> Shared:
+            return cls(Tier(fine, favoured), Tier(coarse, kept - favoured), bucket)
+
+        # Each tier gets half of the bytes. Once all rows are kept, what is left over favours more of them.
+        plan = most(lambda kept: split(kept, kept * coarse.width // (fine.width + coarse.width)))
+        if plan and plan.kept == count:
+            return most(lambda favoured: split(count, favoured)) or plan
+        single = [most(partial(cls.whole, each, bucket=bucket)) for each in (Coding.choices(size)[1], coarse)]
+        if plan and plan.fine.rows >= tuning.FEWEST_FINE:
+            return plan
+        return max(filter(None, single), key=lambda each: each.kept)
 
 
-def _plan(spare: int, size: int, words: int, shared: int, bucket: int | None) -> Plan | None:
+def _products(size: int, bits: float) -> Coding:
+    """The product code with about so many bits for each value."""
+    return Coding(size, max(1, round(size * bits / 8)), True)
+
+
+def _plan(spare: int, size: int, words: int, shared: int, bucket: int | None) -> tuple[Coding, Shared | None] | None:
     """Share out the bytes for codes. `bucket` is None without bags. None means that there are too many words."""
-    choices, fewest = Coding.choices(size), min(shared, words // tuning.WORDS_PER_NGRAM)
-    for_words = [each for each in choices if each.width >= _least(size, tuning.LEAST_WORD_BITS)]
-    for_shared = [each for each in choices if each.width >= _least(size, tuning.LEAST_SHARED_BITS)]
 
-    def shared_bytes(coding: Coding, count: int) -> int:
-        return 0 if bucket is None else coding.bytes_for(count + 1) + kept_bytes(count, bucket)
+    def needed(coding: Coding, count: int) -> int:
+        return 0 if bucket is None else Shared.whole(coding, count, bucket).size()
 
-    most = spare - min(shared_bytes(each, fewest) for each in for_shared)
-    if not (fitting := [each for each in for_words if each.bytes_for(words) <= most]):
+    choices, least = Coding.choices(size), _products(size, tuning.LEAST_WORD_BITS).width
+    fewest = min(shared, words // tuning.WORDS_PER_NGRAM)
+    most = spare - min(needed(each, fewest) for each in (choices[1], _products(size, tuning.COARSE_BITS)))
+    if not (fitting := [each for each in choices if each.width >= least and each.bytes_for(words) <= most]):
         return None
     # The words get their share, and more if all shared rows can be as exact as they are.
-    allowed = (
-        each
-        for each in fitting
-        if each.bytes_for(words) <= max(tuning.WORDS_SHARE * spare, spare - shared_bytes(each, shared))
-    )
-    coding = next(allowed, fitting[-1])
-    left = spare - coding.bytes_for(words)
-
-    def room(each: Coding) -> int:
-        return bisect_right(range(shared + 1), left, key=lambda count: shared_bytes(each, count)) - 1
-
-    best = max(for_shared, key=room)  # Among codings that hold equally many rows, the first is the most exact.
-    return Plan(coding, best, room(best))
+    share = tuning.WORDS_SHARE * spare
+    allowed = (each for each in fitting if each.bytes_for(words) <= max(share, spare - needed(each, shared)))
+    coding = next(allowed, min(fitting, key=lambda each: each.bytes_for(words)))
+    return coding, None if bucket is None else Shared.within(spare - coding.bytes_for(words), size, shared, bucket)
 
 
-def _ranked_shared(bags: AnyBags) -> tuple[Array, Array]:
-    """The trained shared rows, the most useful first, and how many keys have each.
+def _ranked_shared(bags: AnyBags) -> Array:
+    """The trained shared rows, the most useful first.
 
-    An unseen word is likeliest to have the n-grams that many known words have, and long rows move it most.
+    An unseen word is likeliest to have the n-grams that make up most of the known words, and long rows move it most.
     """
-    rows = bags.trained_rows()
-    uses = np.bincount(bags.scheme.rows_of(bags.vocabulary.keys)[1], minlength=bags.scheme.bucket)[rows]
+    rows, (starts, listed) = bags.trained_rows(), bags.scheme.rows_of(bags.vocabulary.keys)
+    sizes = np.diff(starts)
+    uses = np.bincount(listed, np.repeat(1 / np.maximum(sizes, 1), sizes), bags.scheme.bucket)[rows]
     blocks = map(bags.shared, np.array_split(rows, len(rows) // tuning.KEY_BLOCK + 1))
-    lengths = np.concatenate([np.sqrt(np.einsum("ij,ij->i", each, each, dtype=np.float64)) for each in blocks])
-    order = np.argsort(-np.maximum(uses, tuning.UNUSED_WEIGHT) * lengths**tuning.LENGTH_POWER, kind="stable")
-    order = order[lengths[order] != 0]
-    return rows[order], uses[order]
+    squares = np.concatenate([np.einsum("ij,ij->i", each, each, dtype=np.float64) for each in blocks])
+    order = np.argsort(-np.maximum(uses, tuning.UNUSED_WEIGHT) * squares, kind="stable")
+    ranked: Array = rows[order[squares[order] != 0]].astype(np.int32)
+    return ranked
 
 
-def _coded_parts(bags: AnyBags, ranked: Array, size: int, plan: Plan) -> CodedParts:
-    kept, rest = np.sort(ranked[: plan.kept]).astype(np.int32), np.zeros(size, np.float32)
+def _coded_parts(bags: AnyBags, ranked: Array, plan: Shared) -> CodedParts:
+    fine, coarse, kept = (
+        np.sort(rows) for rows in (*np.split(ranked[: plan.kept], [plan.fine.rows]), ranked[: plan.kept])
+    )
+    rest = np.zeros(plan.coarse.coding.size, np.float32)
     if isinstance(bags, NGramBags) and len(ranked):
-        # A short row in the usual direction stands for the others, so that no word is left with zeros.
-        others = ranked[plan.kept :] if plan.kept < len(ranked) else ranked
-        weight = tuning.DROPPED_WEIGHT if plan.kept < len(ranked) else tuning.DROPPED_WEIGHT / 100
-        rest = weight * bags.shared(others[:: len(others) // tuning.KMEANS_ROWS + 1]).mean(0)
+        rest = tuning.DROPPED_WEIGHT * bags.shared(ranked[:: len(ranked) // tuning.KMEANS_ROWS + 1]).mean(0)
 
-    def read(numbers: Array) -> Array:
-        stored = numbers < len(kept)
-        return np.vstack([bags.shared(kept[numbers[stored]]), *[rest] * int((~stored).sum())])
+    def read_coarse(numbers: Array) -> Array:
+        stored = numbers < len(coarse)
+        return np.vstack([bags.shared(coarse[numbers[stored]]), *[rest] * int((~stored).sum())])
 
-    return CodedParts(bags.scheme.bucket, kept, quantized(read, len(kept) + 1, plan.shared))
+    return CodedParts(
+        plan.bucket,
+        kept,
+        np.searchsorted(kept, fine).astype(np.int32),
+        quantized(lambda numbers: bags.shared(fine[numbers]), len(fine), plan.fine.coding),
+        quantized(read_coarse, len(coarse) + 1, plan.coarse.coding),
+    )
 
 
 def _vocabulary(table: Table, rows: Array) -> Vocabulary:
@@ -129,7 +172,9 @@ def _neighbours_kept(before: Table, after: Table, rows: Array) -> tuple[float, i
     return float((old[:, :, None] == new[:, None, :]).sum() / len(places)), topn
 
 
-def _fitted(table: Table, limit: int, shared: int, measure: Callable[[Table], int]) -> tuple[Array, Plan]:
+def _fitted(
+    table: Table, limit: int, shared: int, measure: Callable[[Table], int]
+) -> tuple[Array, Coding, Shared | None]:
     """The rows to keep, and their plan. The rarest keys are dropped only if the shortest codes are too long."""
     count, size, bags = len(table.vocabulary), table.size, table.bags
     order = by_frequency(table.vocabulary.counts)
@@ -140,7 +185,7 @@ def _fitted(table: Table, limit: int, shared: int, measure: Callable[[Table], in
         bare = bags and bags_for(bags.scheme, vocabulary, Rows(np.zeros((0, size), np.float32)))
         spare = limit - HEADROOM - measure(Table(vocabulary, empty, bare))
         if plan := _plan(spare, size, count, shared, bags.scheme.bucket if bags else None):
-            least, best = count, (rows, plan)
+            least, best = count, (rows, *plan)
         else:
             most = count
         count = min((least + most) // 2, limit)
@@ -170,17 +215,18 @@ def compress[Vectors: KeyedVectors](wv: Vectors, max_bytes: Any) -> Vectors:
             raise ValueError("there are no vectors to compress")
         if (bags := table.bags) and bags.handed_out:
             table.reconcile(locked_too=False)
-        ranked = _ranked_shared(bags)[0] if bags else np.zeros(0, np.int32)
-        rows, plan = _fitted(table, limit, len(ranked), measure)
+        ranked = _ranked_shared(bags) if bags else np.zeros(0, np.int32)
+        rows, coding, shared = _fitted(table, limit, len(ranked), measure)
         vocabulary, matrix = _vocabulary(table, rows), table.matrix()
-        coded = quantized(lambda numbers: matrix[rows[numbers]], len(rows), plan.words)
-        parts = bags and bags_for(bags.scheme, vocabulary, _coded_parts(bags, ranked, table.size, plan))
+        coded = quantized(lambda numbers: matrix[rows[numbers]], len(rows), coding)
+        parts = bags_for(bags.scheme, vocabulary, _coded_parts(bags, ranked, shared)) if bags and shared else None
         result = Table(vocabulary, CodedRows(coded), parts)
         if logger.isEnabledFor(logging.INFO):
-            logger.info("kept %d of %d keys, with %s", len(rows), len(matrix), plan.words)
-            if bags:
+            logger.info("kept %d of %d keys, with %s", len(rows), len(matrix), coding)
+            if shared:
                 kind = "n-grams" if table.subwords else "features"
-                logger.info("kept %d of %d trained %s, with %s", plan.kept, len(ranked), kind, plan.shared)
+                tiers = [f"{tier.rows} with {tier.coding}" for tier in (shared.fine, shared.coarse) if tier.rows]
+                logger.info("of %d trained %s, kept %s", len(ranked), kind, " and ".join(tiers) or "none")
             same, topn = _neighbours_kept(table, result, rows)
             logger.info("the file takes %d bytes, and a key keeps %.1f of %d neighbours", measure(result), same, topn)
     return wrapped(result)

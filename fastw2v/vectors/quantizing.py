@@ -37,6 +37,7 @@ def _nearest(points: Array, centroids: Array) -> Array:
 def _centroids(points: Array) -> Array:
     """k-means. On a line it converges slowly, so there it starts near the best places for a bell curve."""
     points = np.ascontiguousarray(points)
+    centroids: Array
     if points.shape[1] == 1:
         centroids = points.mean() + points.std() * np.linspace(-2.5, 2.5, CENTROIDS, dtype=np.float32)[:, None]
     else:

@@ -123,15 +123,25 @@ class SparseParts:
 
 @dataclass(frozen=True)
 class CodedParts:
-    """The codes of some shared rows, and one more row that stands for all the others. Words have no own rows here."""
+    """The codes of some shared rows. Words have no own rows here.
+
+    The most useful rows have longer codes. One more row at the end of `coarse` stands for all that are not kept.
+    """
 
     bucket: int
     kept: Array
-    shared: CodedMatrix
+    favoured: Array  # The places in `kept` of the rows that `fine` has.
+    fine: CodedMatrix
+    coarse: CodedMatrix
 
     def gather(self, rows: Array) -> Array:
-        found: Array = self.shared[_places(self.kept, rows)]
-        return found
+        places, out = _places(self.kept, rows), np.empty((len(rows), self.fine.shape[1]), np.float32)
+        among = _places(self.favoured, places)
+        is_fine = among < len(self.favoured)
+        others = places[~is_fine].astype(self.favoured.dtype)
+        out[is_fine] = self.fine[among[is_fine]]
+        out[~is_fine] = self.coarse[others - np.searchsorted(self.favoured, others)]
+        return out
 
     def expanded(self) -> NoReturn:
         raise ValueError(f"the rows that these vectors were made of are gone: {READ_ONLY}")
@@ -140,11 +150,17 @@ class CodedParts:
         return self
 
     def sections(self) -> dict[str, Any]:
-        return {"kept": _kept_section(self.kept, self.bucket)} | self.shared.sections("shared")
+        lists = {
+            "kept": _kept_section(self.kept, self.bucket),
+            "favoured": _kept_section(self.favoured, len(self.kept)),
+        }
+        return lists | self.fine.sections("fine") | self.coarse.sections("coarse")
 
     @classmethod
     def from_sections(cls, sections: dict[str, Any], bucket: int, size: int) -> CodedParts:
-        kept, shared = _kept_in(sections["kept"], bucket), CodedMatrix.from_sections(sections, "shared", size)
-        if len(shared) != len(kept) + 1:
+        kept = _kept_in(sections["kept"], bucket)
+        favoured = _kept_in(sections["favoured"], len(kept))
+        fine, coarse = (CodedMatrix.from_sections(sections, name, size) for name in ("fine", "coarse"))
+        if (len(fine), len(coarse)) != (len(favoured), len(kept) - len(favoured) + 1):
             raise ValueError("its coded rows do not fit their list")
-        return cls(bucket, kept, shared)
+        return cls(bucket, kept, favoured, fine, coarse)

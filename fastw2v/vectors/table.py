@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from .._native.text.lexicon import Lexicon
 from ..formats.native import Contents
 from ..formats.serving import searchable
 from ..support.hints import Array, Key
@@ -48,9 +49,9 @@ class Table:
 
     def is_unseen(self, key: Any) -> bool:
         """Whether this is a key that has no row, but has a vector from its n-grams or its features."""
-        if self.bags is None or not isinstance(key, KEY_TYPES):
+        if self.bags is None or not isinstance(key, KEY_TYPES) or isinstance(key, bool):
             return False
-        return key not in self.vocabulary and self.bags.covers(key)
+        return plain_key(key) not in self.vocabulary and self.bags.covers(key)
 
     def vector(self, key: Any, norm: bool = False) -> Array:
         if self.bags is not None and self.is_unseen(key):
@@ -73,6 +74,17 @@ class Table:
         """For each key, whether `vector` has an answer."""
         known: Array = self.vocabulary.rows(keys, -1, numbered) >= 0
         return known if self.bags is None else known | np.array([self.is_unseen(key) for key in keys], bool)
+
+    def with_unseen(self, lexicon: Lexicon, rows: Array) -> tuple[Array, Array]:
+        """Number those ids of a corpus that have no row but have features, from the last row on.
+
+        `rows` has each id's row or -1. The result is those with the new numbers, and the vectors for the new numbers.
+        """
+        missing = np.flatnonzero((rows < 0) & isinstance(self.bags, FeatureBags))
+        unseen = {place: key for place, key in zip(missing.tolist(), lexicon.keys(missing)) if self.is_unseen(key)}
+        rows = rows.copy()
+        rows[list(unseen)] = len(self.vocabulary) + np.arange(len(unseen))
+        return rows, self.vectors(list(unseen.values()))
 
     def append(self, keys: list[Key]) -> None:
         """Add keys that are not here yet, with rows of zeros."""
