@@ -10,10 +10,8 @@ import numpy as np
 import pyarrow.parquet
 from scipy import sparse
 
-from fastw2v import Word2Vec
+from fastw2v import Word2Vec, presets
 
-SETTINGS = {"sg": 1, "vector_size": 64, "window": 8, "negative": 10, "epochs": 20, "alpha": 0.05}
-SETTINGS |= {"ns_exponent": 0, "sample": 0, "min_count": 1}
 DECAY, TOPN, FOLDS, RIDGE = 0.6, 10, 10, 3
 
 
@@ -104,15 +102,15 @@ def one_fold(users, features, cold, settings):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("log", help="Parquet with the integer columns user, item, position and attributes (a list)")
-    parser.add_argument("--folds", type=int, default=5, help=f"each makes another one in {FOLDS} items cold")
-    parser.add_argument("--settings", type=json.loads, default={}, help="changes to Word2Vec's arguments, as JSON")
+    parser.add_argument("--folds", type=int, default=4, help=f"each makes another one in {FOLDS} items cold")
+    parser.add_argument("--settings", type=json.loads, default={}, help="changes to presets.ITEMS, as JSON")
     parser.add_argument("--tune", action="store_true", help="predict the second-last item, and never see the last")
     args = parser.parse_args()
     users, features = read(args.log)
     users = [user[:-1] for user in users] if args.tune else users
     folds = np.random.default_rng(1).integers(FOLDS, size=max(features) + 1)
     folds[np.setdiff1d(np.arange(len(folds)), list(features))] = -1
-    runs = [one_fold(users, features, folds == fold, SETTINGS | args.settings) for fold in range(args.folds)]
+    runs = [one_fold(users, features, folds == fold, presets.ITEMS | args.settings) for fold in range(args.folds)]
     first = runs[0][0]
     tasks = list(first["Bestsellers"])
     print(f"| Hit rate at {TOPN} | {' | '.join(tasks)} |\n|{'---|' * (len(tasks) + 1)}")

@@ -36,7 +36,8 @@ def assert_composed(wv):
     bags = wv.table.bags
     shared, own = np.split(bags.parts.values, [len(bags.scheme.names)])
     for row, key in enumerate(wv.index_to_key):
-        rows = [own[row], *(shared[bags.scheme.names.index(name)] for name in wv.features.get(key, []))]
+        rows = [shared[bags.scheme.names.index(name)] for name in wv.features.get(key, [])]
+        rows += [own[row]] * max(3 - len(rows), 1)  # Most items have two features, so a bag has three places.
         np.testing.assert_allclose(wv[key], np.mean(rows, 0), atol=1e-5)
 
 

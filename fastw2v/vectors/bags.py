@@ -109,6 +109,15 @@ class Bags[Scheme: (NGrams, Features)]:
         starts, rows = self.lists()
         return (starts, rows) if len(words) == len(starts) - 1 else picked_lists(starts, rows, words)
 
+    def _sizes(self, words: Array) -> tuple[Array, Array]:
+        """The size of each word's bag, and how often its own row is in it."""
+        starts, rows = self._lists_of(words)
+        return np.diff(starts), np.add.reduceat(rows >= self.scheme.bucket, starts[:-1], dtype=np.int64)
+
+    def rates(self) -> Array | None:
+        """A factor on training's changes for each row of the matrix, or None if all are 1."""
+        return None
+
     def compose(self, words: Array) -> Array:
         """The vectors of the words with these rising numbers."""
         return row_sums(self.parts.values, *self._lists_of(words), mean=True, workers=usable_cpus())
@@ -158,8 +167,8 @@ class Bags[Scheme: (NGrams, Features)]:
         if not edited.any() and len(words) == len(vectors.values) and not self.handed_out:
             self._agreed = vectors, vectors.writes
         if edited.any():
-            own, sizes = self.scheme.bucket + words[edited], np.diff(self.lists()[0])[words[edited], None]
-            self.parts.write(own, self.parts.values[own] + (wanted - composed)[edited] * sizes)
+            own, (sizes, repeats) = self.scheme.bucket + words[edited], self._sizes(words[edited])
+            self.parts.write(own, self.parts.values[own] + (wanted - composed)[edited] * (sizes / repeats)[:, None])
 
     def show(self, vectors: Rows, words: Array, locks: Array | None = None) -> None:
         """Compute these rows of E. Words share their n-grams, so a lock can only scale the change of their mean."""
@@ -219,6 +228,11 @@ class NGramBags(Bags[NGrams]):
 class FeatureBags(Bags[Features]):
     """A feature's row is zeros until it is trained. So is the own row of an item that was never seen."""
 
+    def rates(self) -> Array:
+        """An item's own row moves its vector as fast as in a model without features."""
+        sizes, repeats = self._sizes(np.arange(len(self.lists()[0]) - 1))
+        return np.append(np.ones(self.scheme.bucket), sizes / repeats**2).astype(np.float32)
+
     def key_for(self, item: str) -> Key:
         """The key of a listed item, which is an integer where the vocabulary's keys are."""
         integers = self.vocabulary.has_integers() and item not in self.vocabulary
@@ -236,8 +250,7 @@ class FeatureBags(Bags[Features]):
         if not rows.any():
             like = f". The model's features look like {self.scheme.names[0]!r}" if self.scheme.names else ""
             raise KeyError(f"no trained item has any of the features {names!r:.200}{like}")
-        # Counting the empty own row keeps a guess shorter than a trained vector, so it weighs less in a history.
-        vector: Array = rows.sum(0) / np.float32(len(names) + 1)
+        vector: Array = rows.sum(0) / np.float32(self.scheme.bag_sizes(len(names)))
         return vector
 
     def unseen(self, key: Any) -> Array:

@@ -17,8 +17,8 @@ from .vocabulary import UnknownKeyError, plain_keys
 class FeatureKeyedVectors(KeyedVectors):
     """`KeyedVectors` in which items share rows for their features. ``Word2Vec(features=...)`` makes them.
 
-    An item's vector is the mean of its own row and its features' rows. For an item that was never seen, the own row
-    counts as zeros. ``item in wv`` is true if it has a vector, for which one trained feature is enough.
+    An item's vector is a weighted mean of its own row and its features' rows. For an item that was never seen, the own
+    row counts as zeros. ``item in wv`` is true if it has a vector, for which one trained feature is enough.
     `has_index_for` tells whether it also has a row, so that searches find it.
 
     Parameters

@@ -8,18 +8,25 @@ from typing import Any
 import numpy as np
 
 from ..corpus.item_features import read_features
+from ..support import tuning
+from ..support.checks import check_number
 from ..support.hints import Array
 from ..support.rows import picked_lists
 
-SECTIONS = ("feature_names", "feature_items", "feature_starts", "feature_rows")
+SECTIONS = ("feature_names", "feature_items", "feature_starts", "feature_rows", "feature_places")
 
 
 class Features(Mapping[str, list[str]]):
     """A read-only dict of each item's features. Both are text, so the items 17 and "17" are the same."""
 
-    def __init__(self, names: list[str], items: list[str], starts: Array, rows: Array) -> None:
-        """Item i has the features with the numbers ``rows[starts[i]:starts[i + 1]]``."""
+    def __init__(self, names: list[str], items: list[str], starts: Array, rows: Array, places: Any = (1,)) -> None:
+        """Item i has the features with the numbers ``rows[starts[i]:starts[i + 1]]``.
+
+        `places` holds one number, the usual size of a bag. An item's own row fills the places that its features
+        leave, so that all items weigh the same in a context of CBOW, however many features they have.
+        """
         self.names, self._items = names, items
+        self._places_in_bag = check_number("the size of a bag", int(places[0]), 1, tuning.LARGEST_BAG, True)
         self._starts, self._rows = np.asarray(starts, np.int64), np.asarray(rows, np.int32)
         ordered = len(starts) == len(items) + 1 and starts[0] == 0 and (np.diff(self._starts) >= 0).all()
         if not (ordered and starts[-1] == len(rows) and ((self._rows >= 0) & (self._rows < len(names))).all()):
@@ -33,7 +40,7 @@ class Features(Mapping[str, list[str]]):
         return cls([], [], np.zeros(1), np.zeros(0)).updated(read_features(features, encoding))
 
     def sections(self) -> dict[str, Any]:
-        return dict(zip(SECTIONS, (self.names, self._items, self._starts, self._rows)))
+        return dict(zip(SECTIONS, (self.names, self._items, self._starts, self._rows, np.array([self._places_in_bag]))))
 
     @cached_property
     def numbers(self) -> dict[str, int]:
@@ -75,9 +82,15 @@ class Features(Mapping[str, list[str]]):
         sizes = np.zeros(len(places), np.int64)
         starts, rows = picked_lists(self._starts, self._rows, places[places >= 0])
         sizes[places >= 0] = np.diff(starts)
-        if first is not None:
-            rows = np.insert(rows, np.cumsum(sizes), self.bucket + first + np.arange(len(places)))
-        return np.append(0, np.cumsum(sizes + (first is not None))), rows
+        if first is None:
+            return np.append(0, np.cumsum(sizes)), rows
+        repeats, own = self.bag_sizes(sizes) - sizes, self.bucket + first + np.arange(len(places))
+        rows = np.insert(rows, np.repeat(np.cumsum(sizes), repeats), np.repeat(own, repeats))
+        return np.append(0, np.cumsum(sizes + repeats)), rows
+
+    def bag_sizes(self, features: Any) -> Any:
+        """The places in the bags of items with so many features."""
+        return np.maximum(features + 1, self._places_in_bag)
 
     def updated(self, changes: Mapping[str, list[str]]) -> Features:
         """A copy in which these items have these features. The old features keep their rows."""
@@ -86,9 +99,13 @@ class Features(Mapping[str, list[str]]):
         numbers = dict(zip(names, range(len(names))))
         kept = [place for place, item in enumerate(self._items) if item not in changes]
         starts, rows = picked_lists(self._starts, self._rows, np.array(kept, np.int64))
+        places = self._places_in_bag
+        if lists and not self._items:  # Later changes must not move the vectors of other items.
+            places = min(1 + int(np.quantile(list(map(len, lists)), tuning.FULL_BAGS)), tuning.LARGEST_BAG)
         return Features(
             names,
             [*(self._items[place] for place in kept), *changes],
             np.append(starts, starts[-1] + np.cumsum(list(map(len, lists)), dtype=np.int64)),
             np.append(rows, np.array([numbers[name] for own in lists for name in own], np.int32)),
+            [places],
         )
