@@ -104,6 +104,7 @@ def test_the_error_of_each_coding_is_near_that_of_theory(width, products, error)
     assert not matrix[3].any()
     lengths = np.maximum(np.linalg.norm(rows, axis=1), 1e-9)
     assert np.mean(np.linalg.norm(np.asarray(matrix) - rows, axis=1) / lengths) < error
+    np.testing.assert_array_equal(np.asarray(matrix)[-100:], matrix[-100:])
     np.testing.assert_array_equal(matrix.picked(np.array([700, 2, 1499])), matrix[[700, 2, -1]])
 
 
@@ -119,6 +120,7 @@ def test_a_scan_never_misses_one_of_the_best_rows(seed, build, monkeypatch):
     for coding in (choices[seed // 6], choices[rng.integers(2, len(choices))]):
         matrix, span = quantized(rows.__getitem__, count, coding), range(rng.integers(40), count - rng.integers(40))
         plain, allowed = np.asarray(matrix, np.float64), rng.random(count) < 0.7
+        np.testing.assert_array_equal(matrix[5:140], matrix[np.arange(139, 4, -1)][::-1])
         candidates = np.flatnonzero(allowed & np.isin(np.arange(count), span))
         for query, dot in zip([*rng.normal(size=(6, size)), rows[40], -rows[7]], [False, True] * 4):
             found = matrix.shortlist(query[None], 5, span, np.packbits(allowed, bitorder="little"), dot)

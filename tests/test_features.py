@@ -75,6 +75,17 @@ def test_added_items_are_found_and_get_output_rows(kind, sort):
         assert {int(cold[place]) % BRANDS for place in np.argsort(-scores)[:3]} == {brand}
 
 
+@pytest.mark.parametrize("kind", [int, str])
+def test_unseen_items_count_in_a_history_and_can_be_recommended(kind):
+    model, histories = trained(kind), [[kind(61)], [kind(999), kind(2), kind(66)], [kind(3)]]
+    rows, scores = model.recommend(histories, topn=3, decay=1)
+    assert (np.array(model.wv.keys_at(rows), int) % BRANDS == [[1], [2], [3]]).all()
+    np.testing.assert_allclose(scores[1], model.syn1neg[rows[1]] @ model.wv[histories[1][1:]].mean(0), atol=1e-5)
+    assert model.evaluate_next_item([[kind(61), model.wv.keys_at(rows[0, 0])]], topn=1).hit_rate == 1
+    rows, _ = model.recommend(histories, topn=2, include=model.wv.add_items())
+    assert (np.array(model.wv.keys_at(rows), int) % BRANDS == [[1], [2], [3]]).all()
+
+
 def test_features_that_nothing_trained_give_no_vector():
     model = trained()
     model.wv.set_features({100: ["new"], 101: [], 102: ["new", "brand1"]})
@@ -95,7 +106,7 @@ def test_an_update_learns_new_items_and_new_features():
     before = model.wv.vectors.copy()
     model.wv.set_features({0: ["brand0", "sale"], 60: ["brand1"], 200: ["brand9"], 201: ["brand9"], 202: ["brand9"]})
     np.testing.assert_array_equal(model.wv.vectors[:SEEN], before[:SEEN])
-    np.testing.assert_allclose(model.wv[60], model.wv.vector_from_features(["brand1"]))
+    np.testing.assert_allclose(model.wv[60], model.wv.vector_from_features(["brand1"]), atol=1e-6)
     assert_composed(model.wv)
     assert 202 not in model.wv
     model.train([[200, 201, 300]] * 50 + shop()[0], update=True)

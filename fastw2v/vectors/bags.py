@@ -70,6 +70,10 @@ class Bags[Scheme: (NGrams, Features)]:
                 self._parts = self._parts.expanded()
             return self._parts
 
+    @parts.setter
+    def parts(self, parts: Rows) -> None:
+        self._parts = parts
+
     @property
     def in_training(self) -> bool:
         return isinstance(self._parts, Rows) and self._parts.in_training

@@ -8,11 +8,11 @@ import numpy as np
 from libc.math cimport INFINITY, fabsf
 from libc.stdint cimport int8_t, int32_t, int64_t, uint8_t
 
-from ..shared.simd cimport LANES, idot4, iload, isplat, ito_float, ivec, splat, vadd, vat_least, vec, vfma, vload, vmul
-from ..shared.simd cimport prefetch, vstore
+from ..shared.simd cimport *
 
 
 cdef extern from "lookup.h" nogil:
+    void istore(void*, ivec)
     ivec iand(ivec, ivec)
     ivec iadd(ivec, ivec)
     ivec isub(ivec, ivec)
@@ -20,11 +20,13 @@ cdef extern from "lookup.h" nogil:
     ivec ishift_down(ivec, int)  # It shifts zeros in.
     ivec ihigh_bytes(ivec)  # It moves the high byte of each 16 bits down, and clears its place.
     ivec ilookup(const uint8_t* table, ivec places)  # It replaces each byte, which is under 16, by that table entry.
+    vec vload_quads(const uint8_t*, int apart)  # It converts groups of four unsigned bytes, so many bytes apart.
 
 cdef enum:
     BAND = 32
     CENTROIDS = 16
     SUMMED_COLUMNS = 128  # The two table entries of this many columns still sum within 16 bits.
+    GROUP = 8  # Rows that are decoded side by side.
     READ_AHEAD = 2048  # Bytes. The processor's own prefetching stops at the end of each page.
 
 
@@ -103,6 +105,7 @@ cdef class Codes:
     cdef const int32_t[::1] owners  # For each stage and dimension, its subspace.
     cdef Py_ssize_t size, columns, quads
     cdef bint products, fine
+    cdef tuple tables
 
     def __init__(self, codes, Py_ssize_t size, books, owners):
         self.codes, self.size, self.books, self.owners = codes, size, books, owners
@@ -112,14 +115,17 @@ cdef class Codes:
     cdef inline void decode_bytes(self, int64_t row, float scale, float* out) noexcept nogil:
         cdef const uint8_t* high = &self.codes[row // BAND, row % BAND * 4]
         cdef const uint8_t* low = high + self.quads * 4 * BAND
-        cdef size_t j, at, size = self.size
-        if self.fine:
-            for j in range(size):
-                at = (j & ~3) * BAND + (j & 3)
-                out[j] = (high[at] * 256 + low[at] - 32768) * <float>(1 / 256.0) * scale
-        else:
-            for j in range(size):
-                out[j] = (high[(j & ~3) * BAND + (j & 3)] - 128) * scale
+        cdef Py_ssize_t j, at, size = self.size
+        cdef bint fine = self.fine
+        cdef vec values
+        for j in range(size // LANES):
+            values = vsub(vload_quads(high + j * LANES * BAND, 4 * BAND), splat(128))
+            if fine:
+                values = vfma(vload_quads(low + j * LANES * BAND, 4 * BAND), splat(1 / 256.0), values)
+            vstore(out + j * LANES, vmul(values, splat(scale)))
+        for j in range(size // LANES * LANES, size):
+            at = j // 4 * 4 * BAND + j % 4
+            out[j] = (high[at] - 128 + (low[at] if fine else 0) * <float>(1 / 256.0)) * scale
 
     cdef inline void decode_products(self, int64_t row, float scale, float* out, uint8_t* picks) noexcept nogil:
         cdef const uint8_t* codes = &self.codes[row // BAND, place_of(row)]
@@ -139,10 +145,65 @@ cdef class Codes:
                     books[j * CENTROIDS + picks[owners[j]]] + books[(size + j) * CENTROIDS + picks[owners[size + j]]]
                 )
 
+    cdef tuple vector_tables(self):
+        """For each vector of a row, the subspaces that bear on it, and what each of their centroids adds to it."""
+        if self.tables is None:
+            count, dimensions = 2 * self.columns, np.arange(len(self.owners)) % self.size
+            pairs, entries = np.unique(dimensions // LANES * count + np.asarray(self.owners), return_inverse=True)
+            memory = np.zeros((len(pairs) * CENTROIDS + 1) * LANES, np.float32)
+            skip = -memory.ctypes.data % (4 * LANES) // 4  # A load that straddles two cache lines counts twice.
+            values = memory[skip : len(memory) + skip - LANES].reshape(-1, CENTROIDS, LANES)
+            values[entries, :, dimensions % LANES] = np.asarray(self.books)
+            starts = np.searchsorted(pairs // count, np.arange((self.size + LANES - 1) // LANES + 1))
+            self.tables = starts.astype(np.int64), (pairs % count).astype(np.int64), values
+        return self.tables
+
+    cdef int decode_bands(self, int64_t first, const float[::1] scales, float[:, ::1] out) except -1:
+        """Decode the consecutive rows from `first` on. A band's codes are first turned into places in the tables."""
+        cdef const int64_t[::1] starts, subspaces
+        cdef const float[:, :, ::1] values
+        cdef int32_t[:, ::1] places = np.empty((2 * self.columns, BAND), np.int32)
+        cdef ivec codes, mask = isplat(15 * LANES)
+        cdef const float* table
+        cdef const int32_t* at
+        cdef vec sums[GROUP]
+        cdef Py_ssize_t band, part, group, entry, i, left, row, count = out.shape[0]
+        starts, subspaces, values = self.vector_tables()
+        with nogil:
+            for band in range(first // BAND, (first + count + BAND - 1) // BAND):
+                for entry in range(self.columns):
+                    for part in range(8 // LANES):
+                        codes = iload(&self.codes[band, entry * BAND + part * 4 * LANES])
+                        for i in range(8):  # Each byte of a lane is another row's, and each half another subspace's.
+                            at = &places[2 * entry + i % 2, i // 2 * 8 + part * LANES]
+                            istore(<void*>at, iand(ishift_up(codes, 2 + LANES // 8), mask))
+                            codes = ishift_down(codes, 4)
+                for part in range(starts.shape[0] - 1):
+                    left = self.size - part * LANES
+                    for group in range(BAND // GROUP):
+                        for i in range(GROUP):
+                            sums[i] = splat(0)
+                        for entry in range(starts[part], starts[part + 1]):
+                            table, at = &values[entry, 0, 0], &places[subspaces[entry], group * GROUP]
+                            for i in range(GROUP):
+                                sums[i] = vadd(sums[i], vload(table + at[i]))
+                        for i in range(GROUP):
+                            row = band * BAND + group * GROUP + i - first
+                            if not 0 <= row < count:
+                                continue
+                            if left < LANES:
+                                vstore_part(&out[row, part * LANES], vmul(sums[i], splat(scales[row])), <int>left)
+                            else:
+                                vstore(&out[row, part * LANES], vmul(sums[i], splat(scales[row])))
+        return 0
+
     def decode(self, const int64_t[::1] rows, const float[::1] scales, float[:, ::1] out):
         """Write these rows, each times its scale, to `out`."""
         cdef uint8_t[::1] picks = np.empty(2 * self.columns, np.uint8)
         cdef Py_ssize_t i
+        if self.products and rows.shape[0] >= 4 * BAND and (np.diff(rows) == 1).all():
+            self.decode_bands(rows[0], scales, out)
+            return
         with nogil:
             for i in range(rows.shape[0]):
                 if self.products:
