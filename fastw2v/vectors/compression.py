@@ -98,13 +98,14 @@ def _products(size: int, bits: float) -> Coding:
     return Coding(size, max(1, round(size * bits / 8)), True)
 
 
-def _plan(spare: int, size: int, words: int, shared: int, bucket: int | None) -> tuple[Coding, Shared | None] | None:
-    """Share out the bytes for codes. `bucket` is None without bags. None means that there are too many words."""
+def _plan(spare: int, size: int, words: int, shared: int, bags: AnyBags | None) -> tuple[Coding, Shared | None] | None:
+    """Share out the bytes for codes. None means that there are too many words."""
 
     def needed(coding: Coding, count: int) -> int:
-        return 0 if bucket is None else Shared.whole(coding, count, bucket).size()
+        return Shared.whole(coding, count, bags.scheme.bucket).size() if bags else 0
 
-    choices, least = Coding.choices(size), _products(size, tuning.LEAST_WORD_BITS).width
+    bits = tuning.LEAST_BITS_WITH_NGRAMS if isinstance(bags, NGramBags) and shared else tuning.LEAST_BITS
+    choices, least = Coding.choices(size), _products(size, bits).width
     fewest = min(shared, words // tuning.WORDS_PER_NGRAM)
     most = spare - min(needed(each, fewest) for each in (choices[1], _products(size, tuning.COARSE_BITS)))
     if not (fitting := [each for each in choices if each.width >= least and each.bytes_for(words) <= most]):
@@ -113,7 +114,7 @@ def _plan(spare: int, size: int, words: int, shared: int, bucket: int | None) ->
     share = tuning.WORDS_SHARE * spare
     allowed = (each for each in fitting if each.bytes_for(words) <= max(share, spare - needed(each, shared)))
     coding = next(allowed, min(fitting, key=lambda each: each.bytes_for(words)))
-    return coding, None if bucket is None else Shared.within(spare - coding.bytes_for(words), size, shared, bucket)
+    return coding, Shared.within(spare - coding.bytes_for(words), size, shared, bags.scheme.bucket) if bags else None
 
 
 def _ranked_shared(bags: AnyBags) -> Array:
@@ -184,7 +185,7 @@ def _fitted(
         vocabulary = _vocabulary(table, rows)
         bare = bags and bags_for(bags.scheme, vocabulary, Rows(np.zeros((0, size), np.float32)))
         spare = limit - HEADROOM - measure(Table(vocabulary, empty, bare))
-        if plan := _plan(spare, size, count, shared, bags.scheme.bucket if bags else None):
+        if plan := _plan(spare, size, count, shared, bags):
             least, best = count, (rows, *plan)
         else:
             most = count

@@ -27,7 +27,6 @@ cdef enum:
     CENTROIDS = 16
     SUMMED_COLUMNS = 128  # The two table entries of this many columns still sum within 16 bits.
     GROUP = 8  # Rows that are decoded side by side.
-    READ_AHEAD = 2048  # Bytes. The processor's own prefetching stops at the end of each page.
 
 
 cdef struct Query:
@@ -54,7 +53,7 @@ cdef inline void estimate_products(const uint8_t* band, Py_ssize_t columns, Quer
         for first in range((columns + SUMMED_COLUMNS - 1) // SUMMED_COLUMNS):
             mixed = odd = isplat(0)
             for column in range(first * SUMMED_COLUMNS, min((first + 1) * SUMMED_COLUMNS, columns)):
-                prefetch(band + column * BAND + READ_AHEAD)
+                prefetch(band + (columns + column) * BAND)
                 codes = iload(band + column * BAND + part * 4 * LANES)
                 low = ilookup(query.rounded + 2 * column * CENTROIDS, iand(codes, nibble))
                 high = ilookup(query.rounded + (2 * column + 1) * CENTROIDS, iand(ishift_down(codes, 4), nibble))
@@ -68,7 +67,10 @@ cdef inline void estimate_products(const uint8_t* band, Py_ssize_t columns, Quer
             vstore(sums + 8 * k + part * LANES, totals[k])
 
 
-cdef inline void estimate_bytes(const uint8_t* band, Py_ssize_t quads, Query* query, float* sums) noexcept nogil:
+cdef inline void estimate_bytes(
+    const uint8_t* band, Py_ssize_t quads, Py_ssize_t columns, Query* query, float* sums
+) noexcept nogil:
+    """Of codes with two bytes for each value, only the high ones are read."""
     cdef ivec totals[8]
     cdef ivec four, seven_bits = isplat(0x7F7F7F7F)
     cdef const uint8_t* at
@@ -77,8 +79,8 @@ cdef inline void estimate_bytes(const uint8_t* band, Py_ssize_t quads, Query* qu
         totals[k] = isplat(0)
     for quad in range(quads):
         four, at = isplat((<const int32_t*>query.rounded)[quad]), band + quad * 4 * BAND
-        prefetch(at + READ_AHEAD)
-        prefetch(at + READ_AHEAD + 64)
+        prefetch(at + columns * BAND)  # The processor's own prefetching would stop at the end of each page.
+        prefetch(at + columns * BAND + 64)
         for k in range(BAND // LANES):
             totals[k] = idot4(iand(ishift_down(iload(at + k * 4 * LANES), 1), seven_bits), four, totals[k])
     for k in range(BAND // LANES):
@@ -294,7 +296,7 @@ cdef class Codes:
                 if self.products:
                     estimate_products(&self.codes[band, 0], self.columns, &query, bounds)
                 else:
-                    estimate_bytes(&self.codes[band, 0], self.quads, &query, bounds)
+                    estimate_bytes(&self.codes[band, 0], self.quads, self.columns, &query, bounds)
                 reached = 0
                 for i in range(BAND // LANES):
                     bound = vfma(vload(bounds + i * LANES), splat(query.step), splat(query.start))
