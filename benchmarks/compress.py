@@ -123,7 +123,7 @@ def main():
     parser.add_argument("--sizes", nargs="+", default=["30MB", "10MB", "5MB", "3MB", "1MB"])
     parser.add_argument("--peer", help="the Python of an environment with compress-fasttext[full]")
     parser.add_argument("--peer-sizes", nargs="+", default=["10MB", "3MB"])
-    parser.add_argument("--peer-bits", nargs="+", type=int, default=[4], help="for each value: 8, 4, 2 or 1")
+    parser.add_argument("--peer-bits", nargs="+", type=int, default=[4], help="bits a value, which set its qdim")
     args = parser.parse_args()
     sets = [read_pairs(path, "\t", "utf-8") for path in (*args.pairs, args.rare)]
     sets = [[(a.lower(), b.lower(), score) for a, b, score in pairs] for pairs in sets]

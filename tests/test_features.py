@@ -31,13 +31,13 @@ def trained(kind=int, **options):
     return Word2Vec(sessions, features=features, **SETTINGS | options)
 
 
-def assert_composed(wv):
+def assert_composed(wv, places=1):
     """Check every vector against the definition."""
     bags = wv.table.bags
     shared, own = np.split(bags.parts.values, [len(bags.scheme.names)])
     for row, key in enumerate(wv.index_to_key):
         rows = [shared[bags.scheme.names.index(name)] for name in wv.features.get(key, [])]
-        rows += [own[row]] * max(3 - len(rows), 1)  # Most items have two features, so a bag has three places.
+        rows += [own[row]] * max(places - len(rows), 1)
         np.testing.assert_allclose(wv[key], np.mean(rows, 0), atol=1e-5)
 
 
@@ -45,7 +45,7 @@ def assert_composed(wv):
 @pytest.mark.parametrize("kind", [int, str])
 def test_unseen_items_land_beside_their_brand(kind, options):
     wv = trained(kind, **options).wv
-    assert_composed(wv)
+    assert_composed(wv, 1 if options.get("sg", 1) else 3)
     for item in range(SEEN, LISTED):
         assert kind(item) in wv
         assert not wv.has_index_for(kind(item))
@@ -116,7 +116,7 @@ def test_an_update_learns_new_items_and_new_features():
 
 @pytest.mark.parametrize("seed", range(5))
 def test_random_edits_keep_vectors_and_bags_in_step(seed):
-    rng, model = np.random.default_rng(seed), trained(epochs=1)
+    rng, model = np.random.default_rng(seed), trained(epochs=1, sg=seed % 2)
     for step in rng.integers(6, size=12):
         items = rng.integers(90, size=8).tolist()
         if step == 0:
@@ -131,7 +131,7 @@ def test_random_edits_keep_vectors_and_bags_in_step(seed):
             model = pickle.loads(pickle.dumps(model))
         else:
             model.train([items] * 3, update=True)
-        assert_composed(model.wv)
+        assert_composed(model.wv, 1 if model.sg else 3)  # Most items have two features.
         assert model.syn1neg.shape == model.wv.vectors.shape
 
 
@@ -152,6 +152,18 @@ def test_saved_and_pickled_models_know_their_features(kind, mmap, tmp_path):
         each.train(shop(kind)[0])
         np.testing.assert_array_equal(each.wv.vectors, model.wv.vectors)
     np.testing.assert_array_equal(model.wv.to_gensim().vectors, model.wv.vectors)
+
+
+@pytest.mark.parametrize("sg", [0, 1])
+def test_written_and_frozen_vectors_are_kept(sg):
+    model = trained(sg=sg)
+    model.wv.set_features({4: []})
+    model.wv[[3, 4]], frozen = np.ones((2, 16)), model.wv[5].copy()
+    model.freeze([5])
+    model.train(shop()[0], epochs=1, start_alpha=1e-9, end_alpha=1e-9)
+    np.testing.assert_allclose(model.wv[[3, 4]], 1, atol=1e-4)
+    model.train(shop()[0], start_alpha=0.025)
+    np.testing.assert_array_equal(model.wv[5], frozen)
 
 
 def test_a_checkpoint_resumes_exactly(tmp_path):

@@ -25,6 +25,8 @@ def start_table(settings: Settings, keys: list[Key], counts: Array, scheme: NGra
     settings.require_room(len(keys), None if scheme is None else scheme.bucket)
     vocabulary, size, threads = Vocabulary(keys, {"count": counts}), settings.vector_size, settings.threads
     table = Table(vocabulary, Rows.zeros(len(keys), size, threads))
+    if isinstance(scheme, Features):  # Skip-gram trains one item at a time, so its bags need not have one size.
+        scheme = scheme.filled_up(not settings.sg)
     if scheme is not None:
         parts = Rows.zeros(scheme.bucket + len(keys), size, threads)
         table.bags = bags_for(scheme, vocabulary, parts, Origin.of_seed(settings.seed))

@@ -232,8 +232,10 @@ class NGramBags(Bags[NGrams]):
 class FeatureBags(Bags[Features]):
     """A feature's row is zeros until it is trained. So is the own row of an item that was never seen."""
 
-    def rates(self) -> Array:
-        """An item's own row moves its vector as fast as in a model without features."""
+    def rates(self) -> Array | None:
+        """In bags that are filled up, an item's own row moves its vector as fast as in a model without features."""
+        if self.scheme.bag_size == 1:
+            return None
         sizes, repeats = self._sizes(np.arange(len(self.lists()[0]) - 1))
         return np.append(np.ones(self.scheme.bucket), sizes / repeats**2).astype(np.float32)
 

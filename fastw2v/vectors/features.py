@@ -26,7 +26,7 @@ class Features(Mapping[str, list[str]]):
         leave, so that all items weigh the same in a context of CBOW, however many features they have.
         """
         self.names, self._items = names, items
-        self._places_in_bag = check_number("the size of a bag", int(places[0]), 1, tuning.LARGEST_BAG, True)
+        self.bag_size = check_number("the size of a bag", int(places[0]), 1, tuning.LARGEST_BAG, True)
         self._starts, self._rows = np.asarray(starts, np.int64), np.asarray(rows, np.int32)
         ordered = len(starts) == len(items) + 1 and starts[0] == 0 and (np.diff(self._starts) >= 0).all()
         if not (ordered and starts[-1] == len(rows) and ((self._rows >= 0) & (self._rows < len(names))).all()):
@@ -40,7 +40,7 @@ class Features(Mapping[str, list[str]]):
         return cls([], [], np.zeros(1), np.zeros(0)).updated(read_features(features, encoding))
 
     def sections(self) -> dict[str, Any]:
-        return dict(zip(SECTIONS, (self.names, self._items, self._starts, self._rows, np.array([self._places_in_bag]))))
+        return dict(zip(SECTIONS, (self.names, self._items, self._starts, self._rows, np.array([self.bag_size]))))
 
     @cached_property
     def numbers(self) -> dict[str, int]:
@@ -90,7 +90,12 @@ class Features(Mapping[str, list[str]]):
 
     def bag_sizes(self, features: Any) -> Any:
         """The places in the bags of items with so many features."""
-        return np.maximum(features + 1, self._places_in_bag)
+        return np.maximum(features + 1, self.bag_size)
+
+    def filled_up(self, fill: bool) -> Features:
+        """A copy for a new model, in which most bags have one size, or else each own row takes one place."""
+        usual = int(np.quantile(np.diff(self._starts), tuning.FULL_BAGS)) if fill and self._items else 0
+        return Features(self.names, self._items, self._starts, self._rows, [min(usual + 1, tuning.LARGEST_BAG)])
 
     def updated(self, changes: Mapping[str, list[str]]) -> Features:
         """A copy in which these items have these features. The old features keep their rows."""
@@ -99,13 +104,10 @@ class Features(Mapping[str, list[str]]):
         numbers = dict(zip(names, range(len(names))))
         kept = [place for place, item in enumerate(self._items) if item not in changes]
         starts, rows = picked_lists(self._starts, self._rows, np.array(kept, np.int64))
-        places = self._places_in_bag
-        if lists and not self._items:  # Later changes must not move the vectors of other items.
-            places = min(1 + int(np.quantile(list(map(len, lists)), tuning.FULL_BAGS)), tuning.LARGEST_BAG)
         return Features(
             names,
             [*(self._items[place] for place in kept), *changes],
             np.append(starts, starts[-1] + np.cumsum(list(map(len, lists)), dtype=np.int64)),
             np.append(rows, np.array([numbers[name] for own in lists for name in own], np.int32)),
-            [places],
+            [self.bag_size],
         )
