@@ -2,23 +2,25 @@
 
 import threading
 from collections.abc import Mapping
-from dataclasses import asdict
 from typing import Any
 
 import numpy as np
 
+from .._native.text.lexicon import Lexicon
 from ..formats.native import Contents
 from ..formats.serving import searchable
 from ..support.hints import Array, Key
 from ..support.rows import Room, Rows, unit
-from .bags import Bags, NGrams
+from .bags import AnyBags, FeatureBags, NGramBags, saved_bags
+from .codes import CodedMatrix, CodedRows
+from .features import Features
 from .vocabulary import KEY_TYPES, Vocabulary, plain_key, plain_keys
 
 
 class Table:
     """Removals wait until something needs the rows' numbers, so that a loop of them moves the matrix only once."""
 
-    def __init__(self, vocabulary: Vocabulary, rows: Rows, bags: Bags | None = None) -> None:
+    def __init__(self, vocabulary: Vocabulary, rows: Rows, bags: AnyBags | None = None) -> None:
         self.vocabulary, self.rows, self.bags = vocabulary, rows, bags
         self.locks: Array = np.ones(1, np.float32)  # One factor on training's changes, or one for each key.
         self.next_index = len(vocabulary)  # The first row that was made without a key and is still empty.
@@ -31,6 +33,11 @@ class Table:
     def size(self) -> int:
         return int(self.rows.values.shape[1])
 
+    @property
+    def subwords(self) -> NGramBags | None:
+        """The bags, if they are of n-grams."""
+        return self.bags if isinstance(self.bags, NGramBags) else None
+
     def matrix(self) -> Array:
         """E as it lies, which may be with gaps between the rows."""
         matrix = self.rows.values
@@ -41,10 +48,10 @@ class Table:
         return matrix
 
     def is_unseen(self, key: Any) -> bool:
-        """Whether this is a word that has no row, but has a vector from its n-grams."""
-        if self.bags is None or not isinstance(key, str) or not self.bags.ngrams.bucket:
+        """Whether this is a key that has no row, but has a vector from its n-grams or its features."""
+        if self.bags is None or not isinstance(key, KEY_TYPES) or isinstance(key, bool):
             return False
-        return key not in self.vocabulary
+        return plain_key(key) not in self.vocabulary and self.bags.covers(key)
 
     def vector(self, key: Any, norm: bool = False) -> Array:
         if self.bags is not None and self.is_unseen(key):
@@ -56,12 +63,28 @@ class Table:
     def vectors(self, keys: Any) -> Array:
         if self.bags is None:
             return self.matrix()[self.vocabulary.rows(keys, numbered=True)]
-        return np.array([self.vector(key) for key in plain_keys(keys)], np.float32).reshape(-1, self.size)
+        rows = self.vocabulary.rows(keys := plain_keys(keys), -1, numbered=True)
+        vectors = np.empty((len(rows), self.size), np.float32)
+        vectors[rows >= 0] = self.matrix()[rows[rows >= 0]]
+        for place in np.flatnonzero(rows < 0).tolist():
+            vectors[place] = self.vector(keys[place])
+        return vectors
 
     def have_vectors(self, keys: list[Any], numbered: bool = True) -> Array:
         """For each key, whether `vector` has an answer."""
         known: Array = self.vocabulary.rows(keys, -1, numbered) >= 0
         return known if self.bags is None else known | np.array([self.is_unseen(key) for key in keys], bool)
+
+    def with_unseen(self, lexicon: Lexicon, rows: Array) -> tuple[Array, Array]:
+        """Number those ids of a corpus that have no row but have features, from the last row on.
+
+        `rows` has each id's row or -1. The result is those with the new numbers, and the vectors for the new numbers.
+        """
+        missing = np.flatnonzero((rows < 0) & isinstance(self.bags, FeatureBags))
+        unseen = {place: key for place, key in zip(missing.tolist(), lexicon.keys(missing)) if self.is_unseen(key)}
+        rows = rows.copy()
+        rows[list(unseen)] = len(self.vocabulary) + np.arange(len(unseen))
+        return rows, self.vectors(list(unseen.values()))
 
     def append(self, keys: list[Key]) -> None:
         """Add keys that are not here yet, with rows of zeros."""
@@ -70,7 +93,7 @@ class Table:
             if not keys:
                 return
             if self.bags:
-                self.bags.ngrams.rows_of(keys)  # This refuses integers before anything has changed.
+                self.bags.scheme.rows_of(keys)  # N-grams refuse integers before anything has changed.
                 self.bags.parts.grow(len(keys))
             self.rows.grow(len(keys))
             if len(self.locks) == old > 1 or (old == 1 and self.locks[0] != 1):
@@ -125,7 +148,8 @@ class Table:
         if self.bags and self.bags.handed_out:
             self.reconcile()
         vocabulary = self.vocabulary.take(rows)
-        table = Table(vocabulary, Rows(self.matrix()[rows]), self.bags and self.bags.take(vocabulary, rows))
+        coded = CodedRows(self.rows.matrix.picked(rows)) if isinstance(self.rows, CodedRows) else None
+        table = Table(vocabulary, coded or Rows(self.matrix()[rows]), self.bags and self.bags.take(vocabulary, rows))
         table.locks = np.asarray(self.locks)[rows] if len(self.locks) == len(self.vocabulary) else np.copy(self.locks)
         table.diverged = self.diverged
         return table
@@ -136,8 +160,16 @@ class Table:
             self.rows = Rows(np.frombuffer(matrix.tobytes(), matrix.dtype).reshape(matrix.shape), constant=True)
 
     def require_rest(self) -> None:
-        if self.rows.in_training or (self.bags and self.bags.parts.in_training):
+        if self.rows.in_training or (self.bags and self.bags.in_training):
             raise RuntimeError("keys cannot be removed or sorted during an epoch: do it in a callback")
+
+    def set_features(self, changes: Features) -> None:
+        with self.editing:
+            assert isinstance(self.bags, FeatureBags)
+            if self.bags.in_training:
+                raise RuntimeError("features cannot be changed during an epoch: do it in a callback")
+            self.reconcile()
+            self.bags = self.bags.updated(changes, self.rows)
 
     def rearranged(self, rows: Array) -> Table:
         """The table that follows this one when only these rows stay, in this order."""
@@ -179,12 +211,14 @@ class Table:
             vocabulary.fill_attributes(len(vocabulary))
             meta: dict[str, Any] = {"next_index": self.next_index, "diverged": self.diverged}
             sections = {"keys": list(vocabulary.keys), "vectors": self.matrix(), "locks": np.asarray(self.locks)}
+            if isinstance(self.rows, CodedRows):
+                del sections["vectors"]
+                meta["vector_size"], sections = self.size, sections | self.rows.matrix.sections("vectors")
             for name, values in vocabulary.attributes.items():
                 sections[f"attribute:{name}"] = values if values.dtype.kind in "biufc" else {"values": values}
             if self.bags:
-                parts, meta["subwords"] = self.bags.parts.values, asdict(self.bags.ngrams)
-                # Before there is a vocabulary, the n-grams' rows are gigabytes of zeros.
-                sections["parts"] = parts if len(vocabulary) or parts.any() else parts[:0]
+                settings, parts = self.bags.saved()
+                meta, sections = meta | settings, sections | parts
             return Contents("KeyedVectors", meta, sections)
 
     @classmethod
@@ -197,17 +231,17 @@ class Table:
             for name, values in sections.items()
             if name.startswith("attribute:")
         }
-        vocabulary, vectors, bags = Vocabulary(sections["keys"], attributes), sections["vectors"], None
-        if "parts" in sections:
-            ngrams, parts = NGrams(**meta["subwords"]), sections["parts"]
-            if not len(parts) and not len(vocabulary):
-                parts = np.zeros((ngrams.bucket, parts.shape[1]), np.float32)
-            bags = Bags(ngrams, vocabulary, Rows(parts))
-            vectors = bags.compose(np.arange(len(vocabulary))) if vectors is None else vectors
-            if parts.shape != (ngrams.bucket + len(vocabulary), vectors.shape[1]):
-                raise ValueError("its n-gram rows do not fit its words")
-        table = cls(vocabulary, Rows(vectors, contents.constant and not vectors.flags.writeable), bags)
-        searchable(sections, "vectors", table.rows)
+        vocabulary = Vocabulary(sections["keys"], attributes)
+        rows: Rows | None = None
+        if "codes:vectors" in sections:
+            rows = CodedRows(CodedMatrix.from_sections(sections, "vectors", meta["vector_size"]))
+        elif (vectors := sections["vectors"]) is not None:
+            rows = searchable(sections, "vectors", Rows(vectors, contents.constant and not vectors.flags.writeable))
+        bags = saved_bags(meta, sections, vocabulary, (rows.values if rows else sections["parts"]).shape[1])
+        if rows is None:  # fastText's own files hold only the parts.
+            assert bags
+            rows = Rows(bags.compose(np.arange(len(vocabulary))))
+        table = cls(vocabulary, rows, bags)
         table.locks, table.next_index, table.diverged = (
             sections["locks"],
             meta["next_index"],
