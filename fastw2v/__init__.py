@@ -25,6 +25,7 @@ from .support.transport import storage_options
 from .support.version import __version__
 from .training.callbacks import CallbackAny2Vec
 from .vectors.approximate import ApproximateIndex
+from .vectors.feature_vectors import FeatureKeyedVectors
 from .vectors.filters import KeyFilter
 from .vectors.subword_vectors import FastTextKeyedVectors
 
@@ -43,6 +44,7 @@ __all__ = [
     "Doc2Vec",
     "FastText",
     "FastTextKeyedVectors",
+    "FeatureKeyedVectors",
     "FormatError",
     "FrozenPhrases",
     "GloVe",

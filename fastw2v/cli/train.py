@@ -12,6 +12,7 @@ from .. import presets
 from ..formats import exports
 from ..models.word2vec import Word2Vec
 from ..support.paths import name_of
+from ..vectors.features import Features
 from .common import Arguments, add_command, interruptible, report
 from .corpora import add_inputs, add_phrase_options, column_name, inputs_of, show_progress, with_phrases
 from .items import add_graph_options, add_log_options, any_corpus_of
@@ -40,6 +41,7 @@ VALUES = {
     "power": (float, "ppmisvd: of the singular values; glove: of the counts in the weights"),
     "weighting": (str, "ppmisvd, glove: flat, harmonic or linear in the distance"),
     "memory": (float, "ppmisvd, glove: bytes of counts to hold before using the disk"),
+    "features": (str, "word2vec: a table with a column named item, and columns of its features such as the brand"),
     "workers": (int, "threads; every usable CPU if not given"),
     "seed": (int, "of the random numbers"),
     "encoding": (str, "of the input"),
@@ -101,6 +103,8 @@ def _settings(args: Arguments) -> dict[str, Any]:
         raise ValueError("--tags needs --model doc2vec")
     if args.format == "fasttext" and args.model != "fasttext":
         raise ValueError("--format fasttext needs --model fasttext")
+    if "features" in settings:
+        settings["features"] = Features.read(args.features, settings.get("encoding", "utf-8"))
     return settings | {"progress": show_progress(args)}
 
 
@@ -140,6 +144,7 @@ def train(args: Arguments) -> None:
         The parsed command line.
     """
     began, settings, inputs = time.perf_counter(), _settings(args), inputs_of(args)
+    inputs = [*inputs, args.features] if "features" in settings else inputs
     check_output(args, inputs)
     outputs = [os.path.join(args.output, name) for name in exports.FILES.get(args.format, ())] or [args.output]
     resumable = "checkpoint" in inspect.signature(MODELS[args.model]).parameters

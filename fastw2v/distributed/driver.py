@@ -61,6 +61,8 @@ def train(
         num_workers = check_number("num_workers", num_workers, 1, limits.MOST_RAY_WORKERS, True)
     if refused := [name for name in ("sentences", "corpus_file", "reread") if settings.get(name)]:
         raise TypeError(f"a cluster run takes no {refused[0]}: each worker encodes its shards once")
+    if settings.get("features") is not None:
+        raise TypeError("a cluster run takes no features: train on one machine")
     if resume and checkpoint is None:
         raise TypeError("resume=True needs a checkpoint")
     wanted, callbacks = Word2Vec(**settings).settings, list(settings.get("callbacks") or ())

@@ -35,6 +35,8 @@ from ..training.run import Hooks, Run
 from ..training.settings import Settings
 from ..training.walk_feed import WalkFeed
 from ..vectors.bags import NGrams
+from ..vectors.feature_vectors import FeatureKeyedVectors
+from ..vectors.features import Features
 from ..vectors.keyed import KeyedVectors
 from ..vectors.rare import RareCounts
 from ..vectors.splitting import Segmenter
@@ -111,6 +113,9 @@ class Word2Vec(Saved):
         The encoding of text files.
     progress : bool, optional
         Show a progress bar. By default that happens on a terminal and in a notebook.
+    features : dict, table or file, optional
+        ``{item: [feature, ...]}``, or a table with a column "item". Items share a row for each feature, so one that
+        was never seen has a vector too. `wv` is then a `FeatureKeyedVectors`, whose `set_features` has the details.
     initial_vectors : KeyedVectors or dict, optional
         Vectors to start from, as in `warm_start`.
     checkpoint : str or path, optional
@@ -230,6 +235,7 @@ class Word2Vec(Saved):
         reread: bool = False,
         encoding: str = "utf-8",
         progress: bool | None = None,
+        features: Any = None,
         initial_vectors: Any = None,
         checkpoint: Path | None = None,
         checkpoint_every: float = tuning.CHECKPOINT_SECONDS,
@@ -242,7 +248,8 @@ class Word2Vec(Saved):
             max_final_vocab=max_final_vocab, shrink_windows=shrink_windows, per_pair=per_pair, softmax=softmax,
             shuffle=shuffle, output_start=output_start, reread=reread, encoding=encoding,
         )  # fmt: skip
-        self._start(settings, self._empty_vectors(settings))
+        wv = self._empty_vectors(settings) if features is None else FeatureKeyedVectors(vector_size, features, encoding)
+        self._start(settings, wv)
         settings.check_objectives(0, self._ngrams is not None)
         self.comment, self.progress, self._trim_rule, self._callbacks = (
             comment,
@@ -284,8 +291,13 @@ class Word2Vec(Saved):
         return KeyedVectors(settings.vector_size)
 
     @property
-    def _ngrams(self) -> NGrams | None:
-        return None
+    def _ngrams(self) -> NGrams | Features | None:
+        return bags.scheme if (bags := self.wv.table.bags) else None
+
+    @property
+    def features(self) -> Mapping[str, list[str]] | None:
+        """The features of each listed item, or None for a model without features."""
+        return self.wv.features if isinstance(self.wv, FeatureKeyedVectors) else None
 
     @property
     def outputs(self) -> Outputs:
@@ -650,7 +662,7 @@ class Word2Vec(Saved):
         for name in arguments.keys() - {"workers", "progress", "callbacks", "trim_rule", "hashfxn", "comment"}:
             if getattr(model, name, None) != getattr(wanted, name, None) and (name, arguments[name]) != ("seed", None):
                 raise ValueError(
-                    f"{name_of(path)} was trained with {name}={getattr(model, name)}, not {arguments[name]}"
+                    f"{name_of(path)} was trained with {name}={getattr(model, name)}, not {arguments[name]!s:.80}"
                 )
         if model.position is None:
             raise ValueError(f"{name_of(path)} is not the checkpoint of a run")

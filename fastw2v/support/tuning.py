@@ -118,7 +118,30 @@ MOST_COPIED_FLOATS = 1 << 19  # A worker's copies must stay near its core's cach
 WINDOWS_PER_COPY = 16  # Windows between two exchanges for each copied row, to repay them.
 HELD_RATE_IDS = 10_000  # Ids between two falls of the learning rate. Small jobs were tuned under gensim's 10,000.
 INFERRED_IDS = 1 << 18  # Ids in all epochs that one thread infers at a time: some tens of milliseconds.
+FULL_BAGS = 0.9  # The bags of at least this share of the items have one size. A higher one would slow training.
+LARGEST_BAG = 64  # No bag is filled up beyond this size, since each place costs time.
+FITTED_ITEMS = 50_000  # Trained items from which the output rows of new items are fitted. More would change little.
+FIT_RIDGE = 1e-3  # Of the vectors' mean variance. It keeps that fit solvable with fewer items than dimensions.
 CHECKPOINT_SECONDS = 600.0  # A crash loses this much at most, and saving stays a small share.
+
+# Small files
+TOUCHED_SAMPLE = 1024  # Evenly spaced n-gram rows that tell how many of them training touched.
+MOST_TOUCHED = 0.9  # Above this share, all rows are stored. Picking them out would copy more than it saves.
+WORDS_SHARE = 0.55  # Of the bytes for codes. N-grams get the rest, since most queries are for known words.
+LEAST_BITS = 1  # For each value of a key. Keys are dropped before codes get shorter than this.
+LEAST_BITS_WITH_NGRAMS = 2  # A dropped word still gets a vector from its n-grams, so longer codes scored better.
+FINE_BITS = 4  # For each value of the most useful n-grams. Two tiers gave unseen words better neighbours than one.
+COARSE_BITS = 1.5  # For each value of the other n-grams that are kept.
+FEWEST_FINE = 256  # Fewer rows do not repay centroids of their own.
+WORDS_PER_NGRAM = 2  # At least one n-gram is kept for this many words. Fewer gave unseen words much worse vectors.
+UNUSED_WEIGHT = 0.02  # An n-gram that no key has, as in a subset, counts like one of a single long word.
+DROPPED_WEIGHT = 0.01  # Of the mean n-gram. It stands for dropped ones, only so that no word is left with zeros.
+KMEANS_ROWS = 1 << 14  # A thousand rows for each centroid are plenty.
+KMEANS_ROUNDS = 20  # With 16 centroids, k-means has nearly settled by then.
+CODED_VALUES = 1 << 20  # Values that one thread codes at a time, which bounds its temporary arrays.
+CHECKED_KEYS = 500  # Keys whose neighbours are compared for the log. That tells the mean within a tenth.
+MOST_SCANS = 48  # Queries that each scan the codes. For more, decoding each row once is quicker.
+SCANNED_BYTES = 1 << 22  # Scanning this many bytes of codes repays waking a thread.
 
 # Models from counts
 BAND_CELLS = 1 << 22  # A band's float64 copy then takes about 50 MB.

@@ -121,7 +121,7 @@ class Learner:
             left, right = right, left
         starts, rows = bags.lists() if bags else (None, None)
         inputs = Inputs(
-            arrays["inputs"], None if bags else self.locks, starts, rows, objective.frozen or not left + right
+            arrays["inputs"], bags.rates() if bags else self.locks, starts, rows, objective.frozen or not left + right
         )
         # Another thread may have added keys since this learner was made.
         outputs, nodes = (arrays[name][: len(self.counts)] if name in arrays else None for name in ("outputs", "nodes"))

@@ -100,6 +100,9 @@ class Recommender:
         if decay is None:  # A model with whole sentences as its window was trained on items in no order.
             decay = 1 if settings.window is None else tuning.HISTORY_DECAY
         self._table, self._outputs, self._exclude_seen = table, outputs.words, exclude_seen
+        self._unseen = table.vectors(
+            []
+        )  # The vectors of items with features but no row. Their numbers follow the rows.
         self._decay = check_number("decay", decay, 0, 1, False)
 
     @cached_property
@@ -114,7 +117,8 @@ class Recommender:
         weights[weights < 1e-20] = 0  # Subnormal numbers would slow the sums down.
         # Only the rows in use are read, since a matrix of another type would be converted whole.
         used, places = np.unique(histories.rows, return_inverse=True)
-        matrix = self._table.matrix()[used]
+        matrix, count = self._table.matrix(), len(self._table.vocabulary)
+        matrix = np.vstack([matrix[used[used < count]], self._unseen[used[used >= count] - count]])
         return row_sums(matrix, histories.starts, places, weights.astype(np.float32), workers=standing_workers())
 
     def _by_model(self, queries: Array, topn: int, seen: RowLists, filters: Filters) -> tuple[Array, Array]:
@@ -154,7 +158,7 @@ class Recommender:
     def recommend(self, corpus: EncodedCorpus, topn: int, include: Any, exclude: Any) -> tuple[Array, Array]:
         """`Word2Vec.recommend` for encoded histories."""
         vocabulary, topn = self._table.vocabulary, check_number("topn", topn, 0, 2**63, True)
-        rows = vocabulary.find(corpus.lexicon)
+        rows, self._unseen = self._table.with_unseen(corpus.lexicon, vocabulary.find(corpus.lexicon))
         histories = Histories(*corpus.known_words(np.flatnonzero(rows >= 0), rows[rows >= 0]))
         return self._answer(histories, topn, Filters.of(vocabulary, include, exclude, len(histories)), False)
 
@@ -188,7 +192,8 @@ class Recommender:
         earlier[lasts] = False
         owners, ids = (np.cumsum(is_scored) - 1)[owners[earlier]], whole.rows[earlier]
         repeated = len(np.unique(owners[ids == whole.rows[lasts][owners]])) / len(lasts)
-        known, targets = rows[ids] >= 0, rows[whole.rows[lasts]]
+        targets, (rows, self._unseen) = rows[whole.rows[lasts]], self._table.with_unseen(corpus.lexicon, rows)
+        known = rows[ids] >= 0
         histories = Histories(np.searchsorted(owners[known], np.arange(len(lasts) + 1)), rows[ids[known]])
         model, bestsellers = (self._scores(histories, targets, topn, each) for each in (False, True))
         return NextItemScores(*model, bestsellers, topn, len(lasts), float(np.mean(targets < 0)), repeated)

@@ -61,7 +61,7 @@ class Settings(CommonSettings):
         if not (self.has_word_outputs or self.hs):
             raise ValueError("negative=0 and hs=0 leave nothing to train: set negative above 0, or hs=1")
         if self.softmax and subwords:
-            raise ValueError("FastText has no softmax=True: use negative sampling or hs=1")
+            raise ValueError("n-grams and features rule out softmax=True: use negative sampling or hs=1")
         if self.softmax and words > limits.MOST_SOFTMAX_WORDS:
             raise ValueError(
                 f"softmax=True scores every word at every step, and takes up to {limits.MOST_SOFTMAX_WORDS:,} words, "

@@ -68,14 +68,14 @@ def vectors_for(table: Table, keys: Any, allow_inference: bool, copy_attributes:
 def to_gensim(table: Table) -> Any:
     from gensim.models import KeyedVectors, fasttext
 
-    vocabulary, bags = table.vocabulary, table.bags
+    vocabulary, bags = table.vocabulary, table.subwords
     theirs = KeyedVectors(table.size)
     if bags:
-        if "é".encode(bags.ngrams.encoding, "replace") != "é".encode():
-            raise ValueError(f"gensim hashes n-grams in UTF-8, but these were hashed in {bags.ngrams.encoding}")
+        if "é".encode(bags.scheme.encoding, "replace") != "é".encode():
+            raise ValueError(f"gensim hashes n-grams in UTF-8, but these were hashed in {bags.scheme.encoding}")
         table.reconcile()
-        theirs = fasttext.FastTextKeyedVectors(table.size, bags.ngrams.min_n, bags.ngrams.max_n, bags.ngrams.bucket)
-        theirs.vectors_ngrams, theirs.vectors_vocab = map(np.copy, np.split(bags.parts.values, [bags.ngrams.bucket]))
+        theirs = fasttext.FastTextKeyedVectors(table.size, bags.scheme.min_n, bags.scheme.max_n, bags.scheme.bucket)
+        theirs.vectors_ngrams, theirs.vectors_vocab = map(np.copy, np.split(bags.parts.values, [bags.scheme.bucket]))
     theirs.vectors, theirs.next_index = table.matrix().copy(), table.next_index
     theirs.index_to_key, theirs.key_to_index = list(vocabulary.keys), dict(vocabulary.index)
     theirs.expandos = {name: values.copy() for name, values in vocabulary.attributes.items()}

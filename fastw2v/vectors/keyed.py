@@ -1,7 +1,7 @@
 """`KeyedVectors`. Each method documents a job, and leaves the work to the table or to a plain function."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from typing import Any, Self, overload
+from typing import Any, ClassVar, Self, overload
 
 import numpy as np
 
@@ -17,7 +17,7 @@ from ..support.hints import Array, File, Key, Path
 from ..support.patching import gensims_own
 from ..support.remote import using
 from ..support.rows import Rows, unit
-from . import alignment, comparisons, evaluation, exchange, queries, rare, search
+from . import alignment, comparisons, compression, evaluation, exchange, queries, rare, search
 from .embedding import Embedder
 from .filters import KeyFilter
 from .queries import Neighbours, Scope, span_of
@@ -57,7 +57,7 @@ class KeyedVectors(Saved):
     __slots__ = ("_embedder", "_splitter", "_table", "preprocessing")
     KIND = "KeyedVectors"
     SKIPPED = ("outputs", "nodes", "links", "raw_vocab", "model_attributes", "dv:keys", "dv:vectors", *rare.SECTIONS)
-    WITH_SUBWORDS: type[KeyedVectors]  # The subclass for vectors with n-grams registers itself here.
+    WITH_BAGS: ClassVar[dict[type, type[KeyedVectors]]] = {}  # The subclass for each kind of bags registers itself.
 
     def __init__(self, vector_size: int, count: int = 0, dtype: Any = np.float32, mapfile_path: None = None) -> None:
         self._start(Table(Vocabulary([None] * count), Rows(np.zeros((count, vector_size), dtype))), {})
@@ -83,7 +83,8 @@ class KeyedVectors(Saved):
         KeyedVectors
             They are `FastTextKeyedVectors` if the table has n-grams.
         """
-        kind: Any = cls.WITH_SUBWORDS if table.bags and not issubclass(cls, cls.WITH_SUBWORDS) else cls
+        needed = cls.WITH_BAGS.get(type(table.bags), KeyedVectors)
+        kind: Any = cls if issubclass(cls, needed) else needed
         self: Self = kind.__new__(kind)
         self._start(table, preprocessing or {})
         return self
@@ -481,6 +482,29 @@ class KeyedVectors(Saved):
         result = self.from_table(self._table.take(rows), self.preprocessing)
         vars(result).update(vars(self))
         return result
+
+    def compress(self, max_bytes: int | str) -> Self:
+        """Make a read-only copy whose saved file fits a size. It answers every query from short codes.
+
+        It takes the most exact codes that fit, drops rare n-grams to make room, and drops the rarest keys only last.
+        What it did, and how many neighbours the keys kept, is logged at level INFO.
+
+        Parameters
+        ----------
+        max_bytes : int or str
+            The most bytes that `save` may write, as a number or as text such as "10MB".
+
+        Returns
+        -------
+        KeyedVectors
+            With n-grams or features, unseen keys still get vectors.
+
+        Raises
+        ------
+        ValueError
+            If not even one vector fits, or the vectors hold NaN or infinity.
+        """
+        return compression.compress(self, max_bytes)
 
     def vectors_for_all(self, keys: Any, allow_inference: bool = True, copy_vecattrs: bool = False) -> KeyedVectors:
         """Copy the vectors of those keys that have one.
@@ -1313,7 +1337,7 @@ class KeyedVectors(Saved):
             self = detect.load(fname, cls.wanted(), options)
         if options.limit and options.limit < len(self):
             self.table = self.table.take(np.arange(options.limit))
-        if key_type is not None and self.table.bags:
+        if key_type is not None and self.table.subwords:
             raise ValueError("key_type cannot change the keys of vectors with n-grams")
         if key_type is not None:
             exchange.retype_keys(self.table.vocabulary, key_type)

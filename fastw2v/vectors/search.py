@@ -13,6 +13,7 @@ from ..support.compact import bands_of, can_compact, compact_copy
 from ..support.hints import Array
 from ..support.rows import Rows, is_native, padded_zeros, row_blocks, unit
 from ..support.threads import quick_map, standing_workers
+from .codes import CodedRows
 from .row_sets import RowLists, RowSet
 
 
@@ -120,6 +121,12 @@ def nearest(
     """
     skipped = skipped if isinstance(skipped, RowLists) else RowLists.of_matrix(skipped)
     candidates = _candidates(span, include, exclude, min(len(queries), tuning.BATCH_QUERIES))
+    if (
+        isinstance(store, CodedRows) and candidates.chosen is None
+    ):  # The codes rule out most rows before any is decoded.
+        keep = topn + int(np.diff(skipped.starts).max(initial=0))
+        if (listed := store.matrix.shortlist(queries, keep, span, candidates.allowed, dot)) is not None:
+            candidates = _Candidates(range(len(listed)), listed)
     topn, chosen = max(0, min(topn, len(candidates.span), len(span if include is None else include))), candidates.chosen
     rows, scores = np.empty((len(queries), topn), np.int64), np.empty((len(queries), topn), np.float32)
     if not topn:
