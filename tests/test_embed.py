@@ -206,8 +206,8 @@ def test_many_strings_get_the_tokens_of_tokenize(tokenizer, levels, seed, monkey
     monkeypatch.setattr(tuning, "TEXT_BLOCK", 999)
     monkeypatch.setattr(tuning, "SCAN_IDS", 97)
     expected = [wv.tokenize(text) for text in texts]
-    assert decoded(wv._encoded(texts)) == expected
-    assert decoded(wv._encoded([None, *texts[:99], ["As is!"], *texts[99:]])) == [
+    assert decoded(wv.encoded(texts)) == expected
+    assert decoded(wv.encoded([None, *texts[:99], ["As is!"], *texts[99:]])) == [
         *([], *expected[:99], ["As is!"], *expected[99:])
     ]
     np.testing.assert_array_equal(wv.to_ids(texts, unknown=True), wv.to_ids(expected, unknown=True))

@@ -304,7 +304,7 @@ def test_help_explains_every_argument(kind):
     members = {name: getattr(kind, name) for name in dir(kind) if not name.startswith("_")}
     members = {name: member for name, member in members.items() if "fastw2v" in str(getattr(member, "__module__", ""))}
     for name, member in ({"": kind} | members).items():
-        if inspect.isroutine(member) or (member is kind and not issubclass(kind, Exception)):
+        if (inspect.isroutine(member) and callable(member)) or (member is kind and not issubclass(kind, Exception)):
             text = inspect.getdoc(member) or ""
             arguments = inspect.signature(member).parameters.keys() - {"self"}
             assert text, name

@@ -133,7 +133,8 @@ def test_a_dump_is_extracted_once_unless_it_changes(dump):
     assert seen.count("T&1") == 3
 
 
-def test_a_real_dump_has_gensims_articles():
+def test_a_real_dump_has_gensims_articles(monkeypatch):
+    monkeypatch.setattr("gensim.utils.chunkize", lambda pages, **options: [list(pages)])  # gensim's own needs fork.
     path = datapath("enwiki-latest-pages-articles1.xml-p000000010p000030302-shortened.bz2")
     ours = {title: set(words) for words, (_, title) in WikiCorpus(path, metadata=True).get_texts()}
     theirs = list(Gensim(path, dictionary={}, metadata=True, processes=1).get_texts())

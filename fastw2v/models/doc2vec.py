@@ -26,7 +26,6 @@ from ..training.settings import DocumentSettings, Settings
 from ..vectors import comparisons
 from ..vectors.keyed import KeyedVectors
 from ..vectors.table import Table
-from ..vectors.texts import encode_texts
 from ..vectors.vocabulary import KEY_TYPES, Vocabulary, plain_keys
 from .word2vec import Word2Vec
 
@@ -304,7 +303,7 @@ class Doc2Vec(Word2Vec):
         DivergenceError
             If `alpha` is far too high.
         """
-        vector: Array = self._infer(encode_texts([doc_words], self.wv.tokenize), alpha, min_alpha, epochs)[0]
+        vector: Array = self._infer(self.wv.encoded([doc_words]), alpha, min_alpha, epochs)[0]
         return vector
 
     def infer_vectors(
@@ -333,7 +332,7 @@ class Doc2Vec(Word2Vec):
         else:
             if isinstance(documents, Iterator) or any(map(is_tagged, islice(documents, 1))):
                 documents = (row.words if is_tagged(row) else row for row in documents)
-            corpus = encode_texts(documents, self.wv.tokenize)
+            corpus = self.wv.encoded(documents)
         return self._infer(corpus, alpha, min_alpha, epochs)
 
     def similarity_unseen_docs(

@@ -880,7 +880,9 @@ class Word2Vec(Saved):
 
     def _fitting_rows(self, name: str, array: Any) -> Rows:
         if np.shape(array) != (shape := self._output_rows(name).values.shape):
-            raise ValueError(f"{name} must have a row for each word, in the shape {shape}, not {np.shape(array)}")
+            raise ValueError(
+                f"{name} must have a row for each of wv.vectors, in the shape {shape}, not {np.shape(array)}"
+            )
         return Rows(array, held=True)
 
     @property

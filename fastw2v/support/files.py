@@ -296,6 +296,7 @@ def writing(target: File, append: bool = False, commit: ExitStack | None = None)
         raw = (commit or own).enter_context(opening)
         with through_codec(raw, "wb", suffix) if suffix else nullcontext(raw) as file:
             yield file
-        if path:
+        if local_path(target):  # A full device must fail now, before the other files of a commit take effect.
             raw.flush()
+        if path:
             os.fsync(raw.fileno())

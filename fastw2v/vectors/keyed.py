@@ -1006,7 +1006,19 @@ class KeyedVectors(Saved):
             self._splitter = Splitter(self.preprocessing)
         return self._splitter
 
-    def _encoded(self, texts: Any, segmenter: Segmenter | None = None) -> EncodedCorpus:
+    def encoded(self, texts: Any, segmenter: Segmenter | None = None) -> EncodedCorpus:
+        """Split and number many texts, for fastw2v's own layers. Its interface may change.
+
+        Parameters
+        ----------
+        texts, segmenter
+            As in `embed`.
+
+        Returns
+        -------
+        EncodedCorpus
+            One sentence for each text.
+        """
         return encode_texts(texts, self._current_splitter(), self.table.vocabulary, segmenter)
 
     def embed(self, texts: Any, normalize: bool = True, segmenter: Segmenter | None = None) -> Array:
@@ -1038,7 +1050,7 @@ class KeyedVectors(Saved):
         ValueError
             If the vectors hold NaN or infinity, or a count is negative.
         """
-        corpus, table = self._encoded([texts] if isinstance(texts, str) else texts, segmenter), self.table
+        corpus, table = self.encoded([texts] if isinstance(texts, str) else texts, segmenter), self.table
         if (embedder := self._embedder) is None or not embedder.fits(table):
             embedder = self._embedder = Embedder(table)
         [vectors] = embedder.blocks(table, corpus, normalize)
@@ -1059,7 +1071,7 @@ class KeyedVectors(Saved):
         numpy.ndarray
             One row for each text. It is zero for a text that is missing or has no known word.
         """
-        return mean_vectors(self.table, self._encoded(texts), pre_normalize, post_normalize)
+        return mean_vectors(self.table, self.encoded(texts), pre_normalize, post_normalize)
 
     def to_ids(self, texts: Any, length: int | None = None, unknown: bool = False) -> Array:
         """Turn texts into rows of ids for an embedding layer.
@@ -1078,7 +1090,7 @@ class KeyedVectors(Saved):
         numpy.ndarray
             One int64 row for each text, filled up with ``len(wv)``.
         """
-        return to_ids(self.table, self._encoded(texts), length, unknown)
+        return to_ids(self.table, self.encoded(texts), length, unknown)
 
     def embedding_matrix(self, padding: bool = False, unknown: bool = False) -> Array:
         """Copy the vectors for an embedding layer.
