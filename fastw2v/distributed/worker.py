@@ -118,7 +118,7 @@ class Worker:
         list(ordered_map(take, range(count), own.threads))
         start, stop = (at * length // whole.epoch_ids for at in (whole.ids_done, work.stop))
         position = replace(whole, epoch_ids=length, ids_done=start, stream=whole.stream * count + own.rank)
-        position.held_ids = max(
+        position.held_ids = 1  # The merge counts on a rate that falls steadily.
             whole.held_ids * length // whole.epoch_ids, 1
         )  # The rate falls when the cluster's does.
         chunks: list[Trained] = []

@@ -85,7 +85,7 @@ cdef void subword_skipgram(Job* job, RowList context, int32_t centre, int32_t ne
     memcpy(before, hidden, job.scratch_stride * sizeof(float))
     for i in range(context.count):
         while fetched * context.count < coming.count * (i + 1):
-            fetch_row(row_of(&job.inputs, coming.rows[fetched]), width)
+            fetch_row_of(&job.inputs, coming.rows[fetched], width)
             fetched += 1
         predict(&job.predictor, &hidden, &moved, 1, one_target(context.rows + i))
     add_row(hidden, before, -1, whole_vectors(width))
@@ -130,21 +130,17 @@ cdef void concatenation(
 
 cdef void mix_tags(Job* job, RowList tags, Row* hidden, int count, const float* factors, bint back) noexcept nogil:
     """`mix` for the tags, which are in all of `count` windows."""
-    cdef Row total = job.scratch + 2 * MAX_CENTRES * job.scratch_stride
-    cdef Py_ssize_t p, v
-    cdef vec value
-    if not back:
-        gather(&job.documents, tags, 1, total, job.width)
-    for v in range(whole_vectors(job.width).vectors):
-        value = splat(0) if back else vload(total + v * LANES)
+    cdef Width width = job.width
+    cdef Py_ssize_t i, p
+    cdef Row row
+    cdef float factor
+    for i in range(tags.count):
+        row, factor = row_of(&job.documents, tags.rows[i]), lock_of(&job.documents, tags.rows[i])
         for p in range(count):
-            if back:
-                value = vfma(vload(hidden[p] + v * LANES), splat(factors[p]), value)
-            else:
-                vstore(hidden[p] + v * LANES, vfma(value, splat(factors[p]), vload(hidden[p] + v * LANES)))
-        vstore(total + v * LANES, value)
-    if back:
-        scatter(&job.documents, tags, 1, total, job.width)
+            if not back:
+                add_row(hidden[p], row, factors[p], width)
+            elif factor:
+                add_row(row, hidden[p], factor * factors[p], width)
 
 
 cdef inline void cbow_windows(
@@ -157,6 +153,7 @@ cdef inline void cbow_windows(
     cdef float backward[MAX_CENTRES]
     cdef Mask masks[MAX_CENTRES]
     cdef Py_ssize_t p, v
+    cdef Row change
     for p in range(min(job.predictor.centres, MAX_CENTRES)):
         hidden[p], changes[p] = job.scratch + 2 * p * job.scratch_stride, job.scratch + (2 * p + 1) * job.scratch_stride
         forward[p], backward[p] = 1 / <float>max(sizes[p], 1), 1
@@ -164,8 +161,9 @@ cdef inline void cbow_windows(
             forward[p], backward[p] = 1, forward[p]
         masks[p] = (sizes[p] > 0) << p
         job.examples += sizes[p] > 0
+        change = changes[p]
         for v in range(whole_vectors(job.predictor.width).vectors):
-            vstore(changes[p] + v * LANES, splat(0))
+            vstore(change + v * LANES, splat(0))
     mix(job, context, hidden, forward, False)
     if tags.count:
         mix_tags(job, tags, hidden, centres.count, forward, False)

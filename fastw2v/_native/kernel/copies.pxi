@@ -6,6 +6,17 @@ cdef inline Row row_of(Weights* matrix, size_t index) noexcept nogil:
     return matrix.bases[index - matrix.first_copied < matrix.copied] + index * matrix.stride
 
 
+cdef inline void fetch_row_of(Weights* matrix, size_t index, Width width) noexcept nogil:
+    """Prefetch a row. A frozen one is fetched only to be read, so that other cores keep their copies of it."""
+    cdef const float* row = row_of(matrix, index)
+    cdef Py_ssize_t line
+    if not matrix.frozen:
+        fetch_row(row, width)
+        return
+    for line in range(min((width.vectors * LANES + width.rest + LINE - 1) // LINE + (width.rest != 0), 128)):
+        prefetch(row + LINE * line)
+
+
 cdef inline float lock_of(Weights* matrix, size_t index) noexcept nogil:
     """The factor on a row's changes. Where it is 0, the row must not be stored to."""
     return 0 if matrix.frozen else matrix.locks[index] if matrix.locks else 1

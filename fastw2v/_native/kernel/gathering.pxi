@@ -2,7 +2,6 @@
 
 cdef enum:
     STRIP = 8  # This many vectors of a row are held in registers at once.
-    WINDOW_STRIP = REGISTERS // 8  # So are this many of each hidden row, where there are several.
 
 cdef float IN_WINDOW[1 << MAX_CENTRES][MAX_CENTRES]  # The bits of each mask, as factors.
 for _mask in range(1 << MAX_CENTRES):
@@ -72,53 +71,55 @@ cdef inline void scatter(Weights* matrix, RowList listed, float factor, Row chan
 
 
 cdef inline void mix_strip(
-    Job* job, RowList listed, Row* hidden, int m, const float* factors, bint back, Py_ssize_t at, int vectors, int part
+    Job* job, RowList listed, Row* hidden, int m, const float* factors, bint back, Py_ssize_t at, int most,
+    Py_ssize_t vectors, int part,
 ) noexcept nogil:
-    cdef vec sums[MAX_CENTRES][WINDOW_STRIP]
-    cdef vec values[WINDOW_STRIP]
-    cdef vec factor
+    """`most` is a constant that is no less than `vectors`, so that the sums stay in registers."""
+    cdef vec sums[MAX_CENTRES][STRIP]
+    cdef vec bits[MAX_CENTRES]
+    cdef vec value
     cdef Weights matrix = job.inputs
     cdef const Mask* masks = job.masks
-    cdef const float* bits
     cdef Row row
     cdef Py_ssize_t i, p, k
     for p in range(m):
-        for k in range(vectors):
-            sums[p][k] = vmul(vload(hidden[p] + at + k * LANES), splat(factors[p])) if back else splat(0)
+        for k in range(most):
+            sums[p][k] = vmul(vload(hidden[p] + at + k * LANES), splat(factors[p])) if back and k < vectors else splat(0)
     for i in range(listed.count):
-        row, bits = row_of(&matrix, listed.rows[i]) + at, IN_WINDOW[masks[i]]
-        for k in range(vectors):
-            values[k] = load(row + k * LANES, part)
+        row = row_of(&matrix, listed.rows[i]) + at
         for p in range(m):
-            factor = splat(bits[p])
-            for k in range(vectors):
+            bits[p] = splat(IN_WINDOW[masks[i]][p])
+        for k in range(most):
+            if k < vectors:
+                value = load(row + k * LANES, part)
+                for p in range(m):
+                    if back:
+                        value = vfma(bits[p], sums[p][k], value)
+                    else:
+                        sums[p][k] = vfma(bits[p], value, sums[p][k])
                 if back:
-                    values[k] = vfma(factor, sums[p][k], values[k])
-                else:
-                    sums[p][k] = vfma(factor, values[k], sums[p][k])
-        for k in range(vectors if back else 0):
-            store(row + k * LANES, values[k], part)
+                    store(row + k * LANES, value, part)
     for p in range(0 if back else m):
-        for k in range(vectors):
-            vstore(hidden[p] + at + k * LANES, vmul(sums[p][k], splat(factors[p])))
+        row = hidden[p] + at
+        for k in range(most):
+            if k < vectors:
+                vstore(row + k * LANES, vmul(sums[p][k], splat(factors[p])))
 
 
 cdef inline void sized_mix(
     Job* job, RowList listed, Row* hidden, int m, const float* factors, bint back
 ) noexcept nogil:
+    """Finding a row costs as much as several of its vectors, so the strips are as wide as the registers allow."""
     cdef Width width = job.predictor.width
+    cdef int most = min((REGISTERS - 1) // m - 1, <int>STRIP)
     cdef Py_ssize_t v = 0
-    while v + WINDOW_STRIP <= width.vectors:
-        mix_strip(job, listed, hidden, m, factors, back, v * LANES, WINDOW_STRIP, 0)
-        v += WINDOW_STRIP
-    if WINDOW_STRIP > 3 and width.vectors - v == 3:
-        mix_strip(job, listed, hidden, m, factors, back, v * LANES, 3, 0)
-    elif WINDOW_STRIP > 2 and width.vectors - v == 2:
-        mix_strip(job, listed, hidden, m, factors, back, v * LANES, 2, 0)
-    elif width.vectors - v == 1:
-        mix_strip(job, listed, hidden, m, factors, back, v * LANES, 1, 0)
+    while v + most <= width.vectors:
+        mix_strip(job, listed, hidden, m, factors, back, v * LANES, most, most, 0)
+        v += most
+    if v < width.vectors:
+        mix_strip(job, listed, hidden, m, factors, back, v * LANES, most - 1, width.vectors - v, 0)
     if width.rest:
-        mix_strip(job, listed, hidden, m, factors, back, width.vectors * LANES, 1, width.rest)
+        mix_strip(job, listed, hidden, m, factors, back, width.vectors * LANES, 1, 1, width.rest)
 
 
 cdef inline void mix(Job* job, RowList listed, Row* hidden, const float* factors, bint back) noexcept nogil:

@@ -45,6 +45,6 @@ cdef inline uint32_t next_noise(Noise* noise, Weights* outputs, Width width) noe
     noise.uses += 1
     if noise.uses & (noise.reuse - 1) == 0:
         noise.ring[at] = fresh_word(noise)
-        fetch_row(row_of(outputs, noise.ring[at]), width)
+        fetch_row_of(outputs, noise.ring[at], width)
     noise.at = 0 if at + 1 == noise.length else at + 1
     return word

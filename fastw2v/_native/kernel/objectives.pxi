@@ -96,13 +96,13 @@ cdef inline void fetch_target(Predictor* predictor, int32_t target) noexcept nog
     cdef int64_t link
     cdef int _
     if predictor.negative:
-        fetch_row(row_of(&predictor.outputs, target), predictor.width)
+        fetch_row_of(&predictor.outputs, target, predictor.width)
     if predictor.links:
         link = predictor.links[target]
         for _ in range(4):  # Nodes nearer the root are in the cache already.
             if link < 0:
                 break
-            fetch_row(row_of(&predictor.nodes, link >> 1), predictor.width)
+            fetch_row_of(&predictor.nodes, link >> 1, predictor.width)
             link = predictor.links[predictor.words + (link >> 1)]
 
 

@@ -96,7 +96,7 @@ cdef inline void update_strip(
     Predictor* predictor, Row* x, Row* dx, int n, Row* o, int m, const float* g, Variant variant,
     Py_ssize_t at, int vectors, int part,
 ) noexcept nogil:
-    """Update one or two vectors of every row, starting at the float `at`. Frozen output rows stay as they are."""
+    """Update one or two vectors of every row, starting at the float `at`."""
     cdef bint pulled = variant == PULLED or (variant == GENERAL and predictor.pulled)
     cdef vec w[2][MAX_OUTPUTS]
     cdef vec dw[2][MAX_OUTPUTS]
@@ -124,9 +124,29 @@ cdef inline void update_strip(
                 dw[k][j] = vfma(factor, a[k], dw[k][j])
         for k in range(vectors):
             store(change + k * LANES, da[k], part)
-    for j in range(0 if variant == GENERAL and predictor.outputs.frozen else m):
+    for j in range(m):
         for k in range(vectors):
             store(o[j] + at + k * LANES, vadd(load(o[j] + at + k * LANES, part), dw[k][j]), part)
+
+
+cdef inline void update_input(Row change, Row* o, int m, const float* g, Width width) noexcept nogil:
+    """The half of an update that is left for one input row where the output rows are frozen."""
+    cdef vec factors[MAX_OUTPUTS]
+    cdef Py_ssize_t j, v
+    for j in range(m):
+        factors[j] = splat(g[j])
+    for v in range(width.vectors):
+        add_multiples(change, o, m, factors, v * LANES, 0)
+    if width.rest:
+        add_multiples(change, o, m, factors, width.vectors * LANES, width.rest)
+
+
+cdef inline void add_multiples(Row change, Row* o, int m, vec* factors, Py_ssize_t at, int part) noexcept nogil:
+    cdef vec total = load(change + at, part)
+    cdef Py_ssize_t j
+    for j in range(m):
+        total = vfma(factors[j], load(o[j] + at, part), total)
+    store(change + at, total, part)
 
 
 cdef inline void update(
@@ -135,6 +155,10 @@ cdef inline void update(
     """Changes are added to the rows in memory, so a row that is listed twice gets both."""
     cdef Py_ssize_t vectors = predictor.width.vectors, v
     cdef Py_ssize_t pairs = vectors >> 1 if REGISTERS >= 4 * m + 6 and n > 1 and variant != GENERAL else 0
+    if variant == GENERAL and predictor.outputs.frozen:
+        for v in range(n):
+            update_input(dx[v], o, m, g + v * SLOTS, predictor.width)
+        return
     for v in range(pairs):
         update_strip(predictor, x, dx, n, o, m, g, variant, 2 * v * LANES, 2, 0)
     for v in range(2 * pairs, vectors):

@@ -17,10 +17,10 @@ cdef inline void fetch_word(Job* job, int32_t word) noexcept nogil:
     cdef Py_ssize_t i
     if not job.bags.starts:
         if job.left or job.right:
-            fetch_row(row_of(&job.inputs, word), job.width)
+            fetch_row_of(&job.inputs, word, job.width)
     elif not job.skipgram:
         for i in range(job.bags.starts[word], job.bags.starts[word + 1]):
-            fetch_row(row_of(&job.inputs, job.bags.rows[i]), job.predictor.width)
+            fetch_row_of(&job.inputs, job.bags.rows[i], job.predictor.width)
     fetch_target(&job.predictor, word)
 
 
