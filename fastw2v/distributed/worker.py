@@ -119,8 +119,6 @@ class Worker:
         start, stop = (at * length // whole.epoch_ids for at in (whole.ids_done, work.stop))
         position = replace(whole, epoch_ids=length, ids_done=start, stream=whole.stream * count + own.rank)
         position.held_ids = 1  # The merge counts on a rate that falls steadily.
-            whole.held_ids * length // whole.epoch_ids, 1
-        )  # The rate falls when the cluster's does.
         chunks: list[Trained] = []
 
         def record(trained: Trained) -> bool:
