@@ -143,6 +143,7 @@ def assert_holds(thing, expected):
     found = {
         "keys": lambda: wv.index_to_key,
         "vectors": lambda: wv.vectors,
+        "tags": lambda: thing.dv.vectors,
         "unseen": lambda: wv["a12"],
         "score": lambda: thing.score(SENTENCES[:2]),
         "documents": lambda: thing.transform(SENTENCES[:2]),
@@ -179,6 +180,17 @@ def test_old_pickles_open_whole(samples, tmp_path, monkeypatch):
     corpora = [list(old[name]) for name in ("LineSentence", "PhrasedCorpus", "RaggedArray")]
     assert corpora == [[["x", "y", "z"]], [["x_y", "z"]], [[1], [2, 3]]]
     assert ApproximateIndex.load(io.BytesIO(files["index"]), old["KeyedVectors"]).effort == 128
+
+
+@pytest.mark.parametrize("name", ["documents", "features", "touched", "product-codes", "bytes", "served"])
+@pytest.mark.parametrize("samples", ["version-3.zip"], indirect=True)
+def test_the_storage_of_version_3_opens_whole(samples, name, tmp_path):
+    (path := tmp_path / name).write_bytes(samples[0][f"{name}.file"])
+    for thing in (fastw2v.load(path), fastw2v.load(path, "r"), pickle.loads(samples[0][f"{name}.file.pickle"])):
+        assert_holds(thing, expected := samples[1][f"{name}.file"])
+        wv, vectors = getattr(thing, "wv", thing), np.array(expected["vectors"])
+        cosines = vectors[1:] @ vectors[0] / np.linalg.norm(vectors[1:], axis=1) / np.linalg.norm(vectors[0])
+        assert wv.most_similar(expected["keys"][0])[0][1] == pytest.approx(cosines.max(), abs=1e-5)
 
 
 @pytest.mark.parametrize("kind", [Word2Vec, FastText])
