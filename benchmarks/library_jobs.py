@@ -25,7 +25,7 @@ def nodes(name, folder):
 
     graph = nx.from_pandas_edgelist(edges := pd.read_csv(folder / "edges.csv"), *edges.columns)
     labels = pd.read_csv(folder / "target.csv")["target"]
-    if name == "Diff2Vec":  # Its own Python takes minutes on the whole graph.
+    if name in ("Diff2Vec", "Node2Vec"):  # Their own Python takes many minutes on the whole graph.
         graph = graph.subgraph(list(nx.bfs_tree(graph, 0))[:1000])
         graph, labels = nx.convert_node_labels_to_integers(graph, ordering="sorted"), labels[sorted(graph)]
 
