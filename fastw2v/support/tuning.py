@@ -111,6 +111,11 @@ SUBWORD_LOAD = 4  # The same for one pair of skip-gram with subwords, whose nois
 BASELINE = 0.75  # Of the noise words' mean slope. Neighbours were the most stable between seeds near this share.
 NOISE_PAIRS = 80  # Pairs that one noise word serves while its row is in cache. More make its row jump about.
 TAG_NOISE_WEIGHT = 2.5  # Noise words that one stands for in PV-DBOW. At 5, a classifier on the vectors lost a point.
+TAG_LOAD = (
+    20  # A noise word serves four times in PV-DBOW, as if a tag's step had this many pairs. More gained no speed.
+)
+DOCUMENT_RING_FLOATS = 30_000  # In the rows of the noise words that wait in Doc2Vec. They stay in a core's own cache.
+INFERENCE_RING = 24  # Noise words that are fetched ahead where none is reused. More would only wait in the cache.
 SHARE_FROM = 2_000_000  # Ids in all epochs. A smaller job is quick anyway, so its windows share no noise words.
 COPY_VISITS = 60_000  # Copying slows the learning of a row, so it needs this many visits.
 MOST_COPIES = 2048  # Copied rows of one matrix. Rarer rows seldom meet in two caches.

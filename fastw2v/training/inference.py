@@ -39,7 +39,7 @@ def infer(learner: Learner, corpus: EncodedCorpus) -> Array:
     trainer = learner.trainer(arrays, objective, Sharing(), Order(), learner.tagged(vectors, tags))
     # A reused noise word would push the same document again.
     steps = learner.steps(noise.repeat_chance, sum(settings.reach) // 2 + 1, sys.maxsize)
-    shape = steps.shape(max(settings.alpha, settings.min_alpha))._replace(reuse=1)
+    shape = steps.shape(max(settings.alpha, settings.min_alpha))._replace(reuse=1, ring=tuning.INFERENCE_RING)
     lookup, seed = learner.lookup(corpus, rows), settings.seed % 2**64
 
     def train(band: tuple[int, int]) -> None:

@@ -10,7 +10,7 @@ from .._native.kernel.records import Order, Shape, Sharing
 from ..corpus.encoded import EncodedCorpus
 from ..support import tuning
 from ..support.hints import Array
-from .settings import Settings
+from .settings import DocumentSettings, Settings
 
 
 class Steps(NamedTuple):
@@ -49,19 +49,21 @@ class Steps(NamedTuple):
         return self._with_ring(Shape(inputs, 1, negative), pairs if settings.sg else tuning.CBOW_LOAD)
 
     def _tag_shape(self, alpha: float, inputs: int) -> Shape:
-        """In PV-DBOW a tag predicts several words in one step. It would meet a reused noise word again, so none is."""
+        """In PV-DBOW a tag predicts several words in one step."""
         negative = self.settings.negative
         for centres in (4, 2) if self.shareable else ():
             load = alpha * centres * (1 + negative)
             if load <= tuning.SHARED_LOAD and load * self.repeat_chance <= tuning.SHARED_REPEATS:
                 noise_words = math.ceil(centres * negative / tuning.TAG_NOISE_WEIGHT)
-                return Shape(inputs, centres, noise_words, ring=3 * noise_words)
-        return Shape(inputs, ring=3 * negative)
+                return self._with_ring(Shape(inputs, centres, noise_words), tuning.TAG_LOAD)
+        return self._with_ring(Shape(inputs, 1, negative), tuning.TAG_LOAD)
 
     def _with_ring(self, shape: Shape, load: float) -> Shape:
         """A noise word that is used again is still in this core's cache. It returns once the window has moved on."""
         uses = max(int(tuning.NOISE_PAIRS / load), 1)
         ring = shape.noise_words * min((sum(self.settings.reach) + 2) // shape.centres + 1, 64)
+        if isinstance(self.settings, DocumentSettings):  # Its tags stay, so it must also wait for the next document.
+            ring = max(ring, tuning.DOCUMENT_RING_FLOATS // self.settings.output_size)
         return shape._replace(ring=ring, reuse=1 << uses.bit_length() - 1)  # The kernel needs a power of two.
 
 
