@@ -34,7 +34,7 @@ def extension(source: Path) -> Extension:
         ".".join(source.with_suffix("").parts),
         [source.as_posix()],
         include_dirs=[(NATIVE / "shared").as_posix()],
-        depends=[(NATIVE / "shared" / "simd.h").as_posix()],
+        depends=[header.as_posix() for header in (NATIVE / "shared").glob("*.h")],
         # The kernel relies on inlining to turn row counts into constants.
         define_macros=[("CYTHON_INLINE", FORCE_INLINE)] if source.stem in ("baseline", *BUILDS) else [],
         extra_compile_args=COMMON + BUILDS.get(source.stem, []),

@@ -36,7 +36,10 @@ PRIMITIVE void vstore_part(float *p, vec v, int n) {
     if (n & 2) vst1_f32(p, vget_low_f32(v));
     if (n & 1) vst1_lane_f32(p + (n & 2), n & 2 ? vget_high_f32(v) : vget_low_f32(v), 0);
 }
-#define vat_least(a, b) vaddvq_u32(vandq_u32(vcgeq_f32(a, b), vld1q_u32((const uint32_t[]){1, 2, 4, 8})))
+PRIMITIVE unsigned vat_least(vec a, vec b) {
+    static const uint32_t bits[] = {1, 2, 4, 8};
+    return vaddvq_u32(vandq_u32(vcgeq_f32(a, b), vld1q_u32(bits)));
+}
 
 typedef int32x4_t ivec;
 #define iload(p) vld1q_s32((const int32_t *)(p))
