@@ -258,6 +258,22 @@ def test_word2vec_format_is_gensims(options, tmp_path):
     assert len(first) == len(second)
 
 
+@pytest.mark.parametrize("mode", [{"dm": 0}, {"dm_concat": 1}], ids=str)
+def test_a_model_whose_words_alone_predict_nothing_says_so(mode):
+    model = Doc2Vec(TAGGED, hs=1, epochs=1, **SMALL | mode)
+    for call, words in ((model.score, NEW), (model.predict_output_word, NEW[0]), (model.recommend, NEW)):
+        with pytest.raises(RuntimeError, match="from words alone"):
+            call(words)
+
+
+def test_commands_on_words_take_the_words_of_a_model(run):  # noqa: F811
+    (model := Doc2Vec(TAGGED, **SMALL)).save("m")
+    Path("t.txt").write_text("a1 b2\n")
+    run("embed m t.txt -o t.parquet")
+    np.testing.assert_array_equal(KeyedVectors.load("t.parquet").vectors, model.wv.embed(["a1 b2"]))
+    assert run("analogy m a1 a2 b1").split()[0] in model.wv
+
+
 def test_a_rate_that_diverges_is_an_error():
     with pytest.raises(fastw2v.DivergenceError):
         Doc2Vec(TAGGED, dm=0, alpha=100, **SMALL)

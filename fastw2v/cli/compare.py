@@ -57,7 +57,7 @@ def add_commands(commands: Any) -> None:
         The result of `ArgumentParser.add_subparsers`.
     """
     parser = add_command(commands, compare)
-    add_input(parser)
+    add_input(parser, words=True)
     parser.add_argument("others", nargs="*", metavar="other", help="more models, whose gain over the first is shown")
     files = "files of `: section` and `a b c d` lines, or of `a b score` lines"
     parser.add_argument("--on", nargs="+", action="extend", required=True, metavar="FILE", help=files)

@@ -146,7 +146,7 @@ def add_commands(commands: Any) -> None:
         The result of `ArgumentParser.add_subparsers`.
     """
     parser = add_command(commands, embed)
-    add_input(parser)
+    add_input(parser, words=True)
     where = "paths, directories, archives or URLs; - is stdin"
     parser.add_argument("inputs", nargs="+", metavar="input", help=f"text files or tables: {where}")
     parser.add_argument("-o", "--output", required=True, help="a Parquet file, with the columns key and vector")

@@ -155,8 +155,8 @@ def add_commands(commands: Any) -> None:
         The result of `ArgumentParser.add_subparsers`.
     """
     parsers = [add_command(commands, run) for run in (similar, analogy, evaluate)]
-    for parser in parsers:
-        add_input(parser)
+    for parser, words in zip(parsers, (None, True, True)):
+        add_input(parser, words=words)
     for parser in parsers[:2]:
         parser.add_argument("-n", "--topn", type=int, default=10)
         add_restriction(parser)

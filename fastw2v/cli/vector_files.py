@@ -28,7 +28,7 @@ FORMAT_OF_EXTENSION = {".txt": "text", ".vec": "text", ".bin": "binary", ".parqu
 MODELS: dict[str, Any] = {kind.KIND.lower(): kind for kind in (Word2Vec, FastText, Doc2Vec, GloVe, PPMISVD, LSA)}
 
 
-def add_input(parser: Parser, optional: bool = False) -> None:
+def add_input(parser: Parser, optional: bool = False, words: bool | None = None) -> None:
     """Add the model to read, and the options for reading it.
 
     Parameters
@@ -37,6 +37,8 @@ def add_input(parser: Parser, optional: bool = False) -> None:
         The command's parser.
     optional
         Whether the model may be left out.
+    words
+        Whether the command takes the word vectors of a Doc2Vec model. None lets the user choose.
     """
     parser.add_argument(
         "model",
@@ -47,7 +49,9 @@ def add_input(parser: Parser, optional: bool = False) -> None:
     parser.add_argument("--unicode-errors", default="strict", choices=("strict", "replace", "ignore"))
     parser.add_argument("--member", help="the file to open, if a folder, an archive or a repository has several")
     parser.add_argument("--key-column", help="the column of a table that holds the keys, if several could")
-    parser.add_argument("--word-vectors", action="store_true", help="of doc2vec: use its words, and not its documents")
+    parser.set_defaults(word_vectors=words)
+    if words is None:
+        parser.add_argument("--word-vectors", action="store_true", help="of doc2vec: use its words, not its documents")
     parser.add_argument("--header", action=argparse.BooleanOptionalAction, help="whether a CSV file has one")
 
 

@@ -14,6 +14,7 @@ from .learner import Learner
 
 def sentence_scores(learner: Learner, corpus: EncodedCorpus, sentences: int | None) -> Array:
     """The log probability of each sentence. The kernel writes nothing, so a mapped model is not copied."""
+    learner.settings.require_word_contexts()
     learner.table.reconcile()
     rows = learner.table.vocabulary.find(corpus.lexicon)
     lookup, ids = corpus.lookup(np.flatnonzero(rows >= 0), rows[rows >= 0]), corpus.ids()
@@ -26,6 +27,7 @@ def sentence_scores(learner: Learner, corpus: EncodedCorpus, sentences: int | No
 
 
 def likeliest_words(learner: Learner, context: list[Key], topn: int) -> list[tuple[Key, float]] | None:
+    learner.settings.require_word_contexts()
     table, matrices = learner.table, learner.matrices()
     vectors = table.vectors(list(compress(context, table.have_vectors(context))))
     if not len(vectors):

@@ -96,13 +96,13 @@ class Recommender:
             raise RuntimeError(
                 "recommending needs an output row for each item: train with negative above 0, or softmax"
             )
+        settings.require_word_contexts()
         refuse_diverged(table.diverged)
         if decay is None:  # A model with whole sentences as its window was trained on items in no order.
             decay = 1 if settings.window is None else tuning.HISTORY_DECAY
         self._table, self._outputs, self._exclude_seen = table, outputs.words, exclude_seen
-        self._unseen = table.vectors(
-            []
-        )  # The vectors of items with features but no row. Their numbers follow the rows.
+        # These are the vectors of items with features but no row. Their numbers follow the rows.
+        self._unseen = table.vectors([])
         self._decay = check_number("decay", decay, 0, 1, False)
 
     @cached_property

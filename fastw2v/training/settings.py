@@ -68,6 +68,12 @@ class Settings(CommonSettings):
                 f"not {words:,}. Use negative sampling (negative=5) or hs=1, or set max_final_vocab."
             )
 
+    def require_word_contexts(self) -> None:
+        if self.tag_places or not any(self.reach):
+            raise RuntimeError(
+                "this model does not predict from words alone: train with dbow_words=1, or dm=1 without dm_concat"
+            )
+
     def matrix_bytes(self, words: int, bucket: int | None) -> dict[str, int]:
         """The size of each matrix, under gensim's names. `bucket` is None for a model without n-grams."""
         rows = {"vectors": words, "syn1neg": words * self.has_word_outputs, "syn1": words * self.hs}

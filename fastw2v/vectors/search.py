@@ -121,9 +121,8 @@ def nearest(
     """
     skipped = skipped if isinstance(skipped, RowLists) else RowLists.of_matrix(skipped)
     candidates = _candidates(span, include, exclude, min(len(queries), tuning.BATCH_QUERIES))
-    if (
-        isinstance(store, CodedRows) and candidates.chosen is None
-    ):  # The codes rule out most rows before any is decoded.
+    # The codes rule out most rows before any is decoded.
+    if isinstance(store, CodedRows) and candidates.chosen is None:
         keep = topn + int(np.diff(skipped.starts).max(initial=0))
         if (listed := store.matrix.shortlist(queries, keep, span, candidates.allowed, dot)) is not None:
             candidates = _Candidates(range(len(listed)), listed)

@@ -84,7 +84,9 @@ cdef inline void mix_strip(
     cdef Py_ssize_t i, p, k
     for p in range(m):
         for k in range(most):
-            sums[p][k] = vmul(vload(hidden[p] + at + k * LANES), splat(factors[p])) if back and k < vectors else splat(0)
+            sums[p][k] = splat(0)
+            if back and k < vectors:
+                sums[p][k] = vmul(vload(hidden[p] + at + k * LANES), splat(factors[p]))
     for i in range(listed.count):
         row = row_of(&matrix, listed.rows[i]) + at
         for p in range(m):
