@@ -36,9 +36,8 @@ def _convert(names: list[str], time_format: str | None, block: Block) -> tuple[I
     users, items, *rest = block.load()
     names, untyped = [f"{name} of {block.name}" for name in names], bool(block.delimiter)
     times = time_block(rest[0], names[2], block.delimiter, time_format) if rest else None
-    if (
-        untyped
-    ):  # A row that is skipped, such as a spreadsheet's total, must not turn a column of integers into strings.
+    # A row that is skipped, such as a spreadsheet's total, must not turn a column of integers into strings.
+    if untyped:
         whole = pyarrow.compute.and_(users.is_valid(), items.is_valid()).to_numpy()
         if not (whole := whole if times is None else whole & are_present(times.values)).all():
             users, items = (pyarrow.compute.if_else(whole, cells, None) for cells in (users, items))
