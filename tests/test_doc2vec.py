@@ -274,6 +274,15 @@ def test_commands_on_words_take_the_words_of_a_model(run):  # noqa: F811
     assert run("analogy m a1 a2 b1").split()[0] in model.wv
 
 
+@pytest.mark.parametrize("part", [np.s_[:5], np.s_[:, :5]], ids=["rows", "columns"])
+def test_document_vectors_that_do_not_fit_stop_training_but_not_inference(part):
+    model = Doc2Vec(TAGGED, epochs=1, **SMALL)
+    before, model.dv.vectors = model.infer_vector(NEW[0]), model.dv.vectors[part]
+    with pytest.raises(ValueError, match="vectors"):
+        model.train(TAGGED)
+    np.testing.assert_array_equal(model.infer_vector(NEW[0]), before)
+
+
 def test_a_rate_that_diverges_is_an_error():
     with pytest.raises(fastw2v.DivergenceError):
         Doc2Vec(TAGGED, dm=0, alpha=100, **SMALL)

@@ -277,7 +277,7 @@ class Doc2Vec(Word2Vec):
     def _infer(self, corpus: EncodedCorpus, alpha: float | None, min_alpha: float | None, epochs: int | None) -> Array:
         self._require_vocabulary()
         settings = self._changed(alpha=alpha, min_alpha=min_alpha, epochs=epochs, dbow_words=0)
-        return inference.infer(Learner(settings, self.wv.table, self._outputs, self.dv.table), corpus)
+        return inference.infer(Learner(settings, self.wv.table, self._outputs), corpus)
 
     def infer_vector(
         self, doc_words: Any, alpha: float | None = None, min_alpha: float | None = None, epochs: int | None = None

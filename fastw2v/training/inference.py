@@ -23,7 +23,6 @@ def infer(learner: Learner, corpus: EncodedCorpus) -> Array:
     # Unknown words go first, since subsampling draws by position.
     sentences, ids = corpus.known_words(known, known)
     count, matrices = len(sentences) - 1, learner.matrices()
-    del matrices["documents"]
     outputs = (matrices.get("outputs") or matrices["nodes"]).values
     if not (outputs[:99].any() or outputs.any()):
         raise RuntimeError("the output weights are untrained: word vectors alone cannot infer a document's vector")

@@ -57,7 +57,7 @@ class Learner:
 
     def __init__(self, settings: Settings, table: Table, outputs: Outputs, documents: Table | None = None) -> None:
         self.documents = documents
-        if documents and documents.size != settings.vector_size:
+        if documents and documents.matrix().shape[1] != settings.vector_size:  # This also checks the number of rows.
             raise ValueError(f"dv.vectors has {documents.size} columns, but vector_size is {settings.vector_size}")
         with table.editing:
             settings.check_objectives(len(table.vocabulary), table.bags is not None)
