@@ -81,7 +81,8 @@ def merge(start: Array, changes: Sequence[Change], moments: Array, boost: float 
         replicas = (np.sqrt(squares).sum(0) ** 2 / sum(squares))[:, None]
         first = np.count_nonzero(scales * visits[block].max() < tuning.NEGLIGIBLE_CURVATURE)
         curved = np.ascontiguousarray(axes[:, first:])
-        c = np.maximum(visits[block, None] * scales[first:], 0.01)
+        products: Array = visits[block, None] * scales[first:]
+        c: Array = np.maximum(products, 0.01)
         excess = 1 - boost * (1 - np.exp(-c)) / (replicas * (1 - np.exp(-c * (boost / replicas))))
         total -= (total @ curved * excess) @ curved.T
         # A row can be curved in a direction of its own. The replicas' changes then agree, and their sum overshoots.

@@ -128,7 +128,9 @@ def _ranked_shared(bags: AnyBags) -> Array:
     blocks = map(bags.shared, np.array_split(rows, len(rows) // tuning.KEY_BLOCK + 1))
     squares = np.concatenate([np.einsum("ij,ij->i", each, each, dtype=np.float64) for each in blocks])
     order = np.argsort(-np.maximum(uses, tuning.UNUSED_WEIGHT) * squares, kind="stable")
-    ranked: Array = rows[order[squares[order] != 0]].astype(np.int32)
+    nonzero: Array = squares[order] != 0
+    order = order[nonzero]
+    ranked: Array = rows[order].astype(np.int32)
     return ranked
 
 

@@ -108,7 +108,8 @@ class Embedder:
         """What each distinct word adds to a text. It takes the place of the word's vector."""
 
         def fill(block: slice) -> bool:
-            scales = self._scales[np.minimum(words.rows[block], self._counted)]
+            rows: Array = np.minimum(words.rows[block], self._counted)
+            scales = self._scales[rows]
             return whiten(words.vectors[block], self._centre, self._matrix, scales, tuning.MOST_LENGTH_RATIO)
 
         with closing(ordered_map(fill, row_blocks(words.vectors), words.workers)) as finite:

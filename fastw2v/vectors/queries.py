@@ -180,7 +180,9 @@ def most_similar_batch(table: Table, keys_or_vectors: Any, topn: int, scope: Sco
         terms, matrix = terms_of(table, keys_or_vectors), table.matrix()
         own = own_rows(table, terms)
         queries = np.empty((len(own), table.size), np.result_type(matrix, np.float32))
-        queries[own >= 0] = matrix[own[own >= 0]]
+        known: Array = own >= 0
+        known_rows: Array = own[known]
+        queries[known] = matrix[known_rows]
         for i in np.flatnonzero(own < 0):
             queries[i] = vector_of(table, terms[i])
     queries = _prepared(table, queries, 2, scope.dot)
