@@ -8,6 +8,7 @@ from .._native.kernel.records import Objective, Order, Shape, Sharing
 from ..corpus.encoded import END, EncodedCorpus
 from ..support.hints import Array, Key
 from ..vectors.queries import best_places
+from ..vectors.search import cosines
 from . import huffman
 from .learner import Learner
 
@@ -33,7 +34,9 @@ def likeliest_words(learner: Learner, context: list[Key], topn: int) -> list[tup
     if not len(vectors):
         return None
     outputs = (matrices.get("outputs") or matrices["nodes"]).values
-    logits = (outputs @ (vectors.mean(0) if learner.settings.cbow_mean else vectors.sum(0))).astype(np.float64)
+    hidden = vectors.mean(0) if learner.settings.cbow_mean else vectors.sum(0)
+    # BLAS rounds padded and contiguous rows differently, so a loaded model would give other digits.
+    logits = cosines(outputs, hidden, dot=True).astype(np.float64)
     if not logits.any() and not outputs.any():
         raise RuntimeError("the output weights are untrained: word vectors alone cannot predict")
     if "outputs" not in matrices:
